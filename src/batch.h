@@ -1,0 +1,62 @@
+/* A run of keys in whichever form the caller had them. Everything below the public calls takes one.
+ */
+#ifndef BLOOMERY_BATCH_H
+#define BLOOMERY_BATCH_H
+
+#include <bloomery.h>
+
+typedef enum batch_form {
+    BATCH_KEYS,     /* bloomery_key */
+    BATCH_INTEGERS, /* uint64_t */
+    BATCH_HASHES    /* uint64_t words, already hashed as the filter's format does it */
+} batch_form;
+
+typedef struct batch {
+    const void *items;
+    size_t count;
+    batch_form form;
+    unsigned stride; /* bytes from one item to the next */
+} batch;
+
+enum {
+    MAX_HASH_WORDS = 4,
+    STEP_KEYS = 512 /* keys whose hashes and answers may sit on the stack at once */
+};
+
+/* Writes `words` words for each key of a batch that is not hashed yet, key after key. The first
+ * words of a hash do not depend on how many are asked for. */
+typedef void hasher(uint64_t seed, const batch *keys, unsigned words, uint64_t *hashes);
+
+static inline batch batch_of_keys(const bloomery_key *keys, size_t count) {
+    return (batch){keys, count, BATCH_KEYS, sizeof *keys};
+}
+
+static inline batch batch_of_integers(const uint64_t *integers, size_t count) {
+    return (batch){integers, count, BATCH_INTEGERS, sizeof *integers};
+}
+
+static inline batch batch_of_hashes(const uint64_t *hashes, size_t count, unsigned words) {
+    return (batch){hashes, count, BATCH_HASHES, words * (unsigned)sizeof *hashes};
+}
+
+static inline const void *batch_item(const batch *keys, size_t index) {
+    return (const char *)keys->items + index * keys->stride;
+}
+
+/* At most `most` items, from `start` on. */
+static inline batch batch_slice(const batch *keys, size_t start, size_t most) {
+    size_t left = keys->count - start;
+    return (batch){batch_item(keys, start), left < most ? left : most, keys->form, keys->stride};
+}
+
+/* The same keys as hashes. `scratch` needs room for `words` words a key. */
+static inline batch batch_hashed(const batch *keys, hasher *hash, uint64_t seed, unsigned words,
+                                 uint64_t *scratch) {
+    if (keys->form == BATCH_HASHES) {
+        return *keys;
+    }
+    hash(seed, keys, words, scratch);
+    return batch_of_hashes(scratch, keys->count, words);
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* The handle: settings, layers, and the kind and format that act on them. */
+#ifndef BLOOMERY_FILTER_H
+#define BLOOMERY_FILTER_H
+
+#include "layer.h"
+
+typedef struct kind kind;
+typedef struct format format;
+typedef struct pager pager;
+typedef struct gate gate;
+
+enum { MAX_LAYERS = 1024 };
+
+/* What a native file records about the filter as a whole. */
+typedef struct settings {
+    bloomery_kind kind;
+    bloomery_key_type key_type;
+    uint64_t seed;
+    uint64_t capacity; /* as first asked for; 0 where unknown */
+    double rate;       /* promised; 0 where unknown */
+    uint64_t window_keys;
+    uint64_t window_ms;
+    uint64_t index_id;
+    uint32_t growth_factor;
+    bool exact_count;
+} settings;
+
+/* What the caller lends, and no file records. */
+typedef struct host {
+    bloomery_allocator allocator;
+    bloomery_clock clock; /* `now` is never NULL */
+    unsigned threads;     /* at least 1 */
+    bool concurrent;
+} host;
+
+/* The calls for one key. A plain filter points them straight at the kernel. */
+typedef struct single_calls {
+    bool (*contains_u64)(const bloomery_filter *filter, uint64_t key);
+    bool (*contains)(const bloomery_filter *filter, const void *data, size_t size);
+    bloomery_status (*add_u64)(bloomery_filter *filter, uint64_t key);
+    bloomery_status (*add)(bloomery_filter *filter, const void *data, size_t size);
+} single_calls;
+
+struct bloomery_filter {
+    single_calls single;
+    layer *layers; /* oldest first */
+    uint32_t layer_count;
+    const kind *kind; /* that of settings.kind, or a stand-in while the filter is unfinished */
+    const format *format;
+    settings settings;
+    host host;
+    void *unfinished; /* the stand-in's state; NULL once the filter is whole */
+    pager *pager;     /* of a mapped filter; otherwise NULL */
+    gate *gate;       /* of a concurrent filter; otherwise NULL */
+};
+
+/* Copies a caller's struct of any age into ours; NULL gives the defaults. */
+bloomery_status blm_read_options(bloomery_options *options, const bloomery_options *given,
+                                 size_t given_size);
+
+/* A native filter with no layers, settings or kind yet. Reads only the unrecorded options. */
+bloomery_status blm_filter_new(bloomery_filter **filter, const bloomery_options *options);
+
+/* Appends a layer like `model`, with the filter's seed and an empty table. */
+bloomery_status blm_append_layer(bloomery_filter *filter, const layer *model);
+
+/* Frees one layer, and closes the gap. */
+void blm_drop_layer(bloomery_filter *filter, uint32_t index);
+
+/* Chooses the single calls. Needed after a change of kind, layers or index id. */
+void blm_choose_single_calls(bloomery_filter *filter);
+
+/* Refuses a change to a filter that is mapped or frozen, and marks its index as stale. */
+bloomery_status blm_begin_change(bloomery_filter *filter);
+
+/* Makes every table readable and verified. Fails for an unfinished filter. */
+bloomery_status blm_require_whole(const bloomery_filter *filter);
+
+/* Hash words that the widest layer reads. */
+unsigned blm_hash_words(const bloomery_filter *filter);
+
+#endif

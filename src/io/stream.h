@@ -1,0 +1,24 @@
+/* Bytes from, or to, either a file or a buffer. */
+#ifndef BLOOMERY_STREAM_H
+#define BLOOMERY_STREAM_H
+
+#include <bloomery.h>
+
+typedef struct source {
+    const uint8_t *buffer; /* NULL for a file */
+    int descriptor;
+    uint64_t size;
+} source;
+
+typedef struct sink {
+    uint8_t *buffer; /* NULL for a file; otherwise known to be large enough */
+    int descriptor;
+    uint64_t size; /* written so far */
+} sink;
+
+/* Reads exactly `size` bytes. A source that ends early is damaged. */
+bloomery_status blm_read(const source *from, uint64_t offset, void *data, uint64_t size);
+
+bloomery_status blm_write(sink *to, const void *data, uint64_t size);
+
+#endif

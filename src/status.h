@@ -1,0 +1,24 @@
+/* Failing with a reason. */
+#ifndef BLOOMERY_STATUS_H
+#define BLOOMERY_STATUS_H
+
+#include <bloomery.h>
+
+/* Sets this thread's bloomery_last_error, and keeps errno. */
+void blm_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void blm_set_system_error(const char *action);
+
+/* Macros, so that the compiler and the analyser see which status comes back. */
+#define FAIL(status, ...) (blm_set_error(__VA_ARGS__), (status))
+#define FAIL_IO(action) (blm_set_system_error(action), BLOOMERY_ERROR_IO)
+
+/* Returns from the calling function if `call` fails. A warning is dropped. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        bloomery_status tried = (call);                                                            \
+        if (tried < 0) {                                                                           \
+            return tried;                                                                          \
+        }                                                                                          \
+    } while (0)
+
+#endif

@@ -1,0 +1,47 @@
+"""Fixtures for every test that drives a built program. BLOOMERY_BUILD names the build folder."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def project():
+    return PROJECT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return Path(os.environ.get("BLOOMERY_BUILD", PROJECT / "build/release")).resolve()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Public data sets, which are kept beside the project and not in it."""
+    folder = PROJECT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the folder of public data, ../shared, is absent")
+    return folder
+
+
+@pytest.fixture
+def bloomery(build, tmp_path, monkeypatch):
+    """Runs the command in an empty folder, and checks its exit status unless `status` is None."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b"", status=0, **options):
+        result = subprocess.run(
+            [build / "bin/bloomery", *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            timeout=120,
+            **options,
+        )
+        assert status in (None, result.returncode), result.stderr.decode(errors="replace")
+        return result
+
+    return run
