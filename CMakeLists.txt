@@ -8,6 +8,8 @@ endif()
 option(BLOOMERY_STRICT "Treat warnings as errors" OFF)
 option(BLOOMERY_TESTS "Build the tests" OFF)
 option(BLOOMERY_BENCHMARKS "Build the benchmarks" OFF)
+set(BLOOMERY_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize= spells them")
+set(BLOOMERY_CONDA "" CACHE PATH "A conda prefix that holds the benchmarks' and tests' peers")
 
 include(GNUInstallDirs)
 find_package(PkgConfig)
@@ -24,6 +26,11 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
   $<$<BOOL:${BLOOMERY_STRICT}>:-Werror>)
+if(BLOOMERY_SANITIZE)
+  add_compile_options(-fsanitize=${BLOOMERY_SANITIZE} -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${BLOOMERY_SANITIZE})
+endif()
 
 set(parts src keys cli integrations/leveldb integrations/pam integrations/redis
   integrations/varnish examples)

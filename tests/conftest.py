@@ -20,6 +20,21 @@ def build():
 
 
 @pytest.fixture(scope="session")
+def sanitized(build):
+    """Whether the build has AddressSanitizer, under which caps on memory mean nothing."""
+    return "BLOOMERY_SANITIZE:STRING=address" in (build / "CMakeCache.txt").read_text()
+
+
+@pytest.fixture(scope="session")
+def host_environment(sanitized):
+    """The environment for another project's program that is to load one of our plug-ins."""
+    if not sanitized:
+        return dict(os.environ)
+    runtime = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
+    return {**os.environ, "LD_PRELOAD": runtime, "ASAN_OPTIONS": "detect_leaks=0"}
+
+
+@pytest.fixture(scope="session")
 def shared():
     """Public data sets, which are kept beside the project and not in it."""
     folder = PROJECT.parent / "shared"
