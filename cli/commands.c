@@ -1,0 +1,20 @@
+#include "command.h"
+
+extern const command build_command, add_command, remove_command, check_command, dedup_command,
+    merge_command, plan_command, info_command, verify_command, explain_command;
+
+/* clang-format off */
+const command *const all_commands[] = {
+    &build_command,
+    &add_command,
+    &remove_command,
+    &check_command,
+    &dedup_command,
+    &merge_command,
+    &plan_command,
+    &info_command,
+    &verify_command,
+    &explain_command,
+    NULL,
+};
+/* clang-format on */
