@@ -1,0 +1,78 @@
+/* Random digits defeat branch prediction, so both decoders work on many digits at once. */
+#include "digits.h"
+
+#include <endian.h>
+
+typedef uint8_t bytes16 __attribute__((vector_size(16)));
+typedef uint16_t pairs8 __attribute__((vector_size(16)));
+typedef uint8_t bytes8 __attribute__((vector_size(8)));
+typedef uint64_t words2 __attribute__((vector_size(16)));
+
+static bool decode_sixteen(const uint8_t *digits, uint8_t *bytes) {
+    bytes16 text;
+    memcpy(&text, digits, sizeof text);
+    bytes16 is_letter = (bytes16)((text | 0x20) - 'a' < 6);
+    words2 is_digit = (words2)(is_letter | (bytes16)(text - '0' < 10));
+    pairs8 pairs = (pairs8)((text & 15) + (is_letter & 9));
+    pairs = BYTE_ORDER == LITTLE_ENDIAN ? pairs << 4 | pairs >> 8 : pairs >> 4 | pairs;
+    bytes8 packed = __builtin_convertvector(pairs, bytes8);
+    memcpy(bytes, &packed, sizeof packed);
+    return (is_digit[0] & is_digit[1]) == UINT64_MAX;
+}
+
+bool blk_decode_hex(const uint8_t *digits, size_t size, uint8_t *bytes) {
+    bool valid = true;
+    if (size < 8) {
+        for (size_t i = 0; i < size; i++) {
+            unsigned high = digit_value(digits[2 * i]);
+            unsigned low = digit_value(digits[2 * i + 1]);
+            valid &= (high | low) < 16;
+            bytes[i] = (uint8_t)(high << 4 | low);
+        }
+        return valid;
+    }
+    for (size_t i = 0; i < size - 8; i += 8) {
+        valid &= decode_sixteen(digits + 2 * i, bytes + i);
+    }
+    /* The last step overlaps the one before it. */
+    return decode_sixteen(digits + 2 * (size - 8), bytes + size - 8) && valid;
+}
+
+/* Joins neighbours three times: digits into pairs, pairs into fours, fours into the number. */
+static bool decode_eight(const uint8_t *digits, uint64_t *value) {
+    uint64_t word;
+    memcpy(&word, digits, sizeof word);
+    word = le64toh(word) ^ 0x3030303030303030;
+    bool valid = ((word | (word + 0x7676767676767676)) & 0x8080808080808080) == 0;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *value = (word * 10000 + (word >> 32)) & 0xffffffff;
+    return valid;
+}
+
+/* value = value * scale + part. False on overflow. */
+static bool append_digits(uint64_t *value, uint64_t scale, uint64_t part) {
+    return !__builtin_mul_overflow(*value, scale, value) &&
+           !__builtin_add_overflow(*value, part, value);
+}
+
+decimal_result blk_decode_decimal(span digits, uint64_t *value) {
+    bool valid = !span_is_empty(digits);
+    bool fits = true;
+    uint64_t sum = 0;
+    for (; span_size(digits) >= 8; digits.start += 8) {
+        uint64_t part;
+        valid &= decode_eight(digits.start, &part);
+        fits &= append_digits(&sum, 100000000, part);
+    }
+    for (; digits.start < digits.end; digits.start++) {
+        uint8_t digit = (uint8_t)(*digits.start - '0');
+        valid &= digit < 10;
+        fits &= append_digits(&sum, 10, digit);
+    }
+    *value = sum;
+    if (!valid) {
+        return DECIMAL_NOT_DIGITS;
+    }
+    return fits ? DECIMAL_OK : DECIMAL_TOO_LARGE;
+}

@@ -1,0 +1,24 @@
+/* Hexadecimal and decimal digits. */
+#ifndef BLOOMERY_KEYS_DIGITS_H
+#define BLOOMERY_KEYS_DIGITS_H
+
+#include "text.h"
+
+/* 16 for a byte that is no hexadecimal digit. */
+static inline unsigned digit_value(uint8_t byte) {
+    uint8_t decimal = (uint8_t)(byte - '0');
+    uint8_t letter = (uint8_t)((byte | 0x20) - 'a');
+    if (decimal < 10) {
+        return decimal;
+    }
+    return letter < 6 ? letter + 10U : 16;
+}
+
+/* Turns `2 * size` digits into `size` bytes. False if one of them is no digit. */
+bool blk_decode_hex(const uint8_t *digits, size_t size, uint8_t *bytes);
+
+typedef enum decimal_result { DECIMAL_OK, DECIMAL_NOT_DIGITS, DECIMAL_TOO_LARGE } decimal_result;
+
+decimal_result blk_decode_decimal(span digits, uint64_t *value);
+
+#endif

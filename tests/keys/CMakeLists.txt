@@ -1,0 +1,3 @@
+if(TARGET bloomery_keys)
+  bloomery_add_tests(bloomery_keys)
+endif()
