@@ -433,4 +433,7 @@ BLOOMERY_API bloomery_status bloomery_set_index_id(bloomery_filter *filter, uint
 }
 #endif
 
+#include <bloomery/index.h>
+#include <bloomery/monitor.h>
+
 #endif

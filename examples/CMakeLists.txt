@@ -1,0 +1,11 @@
+# Each example checks its own story and exits 0 if it held, so each is a test too.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE bloomery)
+  if(BLOOMERY_TESTS)
+    add_test(NAME example_${name} COMMAND example_${name})
+    set_tests_properties(example_${name} PROPERTIES LABELS examples)
+  endif()
+endforeach()
