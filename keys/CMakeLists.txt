@@ -1,5 +1,6 @@
+set(modules libutf8proc libidn2 nettle)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(keys_libraries IMPORTED_TARGET GLOBAL libutf8proc libidn2 nettle)
+  pkg_check_modules(keys_libraries QUIET ${modules})
 endif()
 if(NOT keys_libraries_FOUND)
   message(STATUS "Skipping libbloomery_keys: it needs utf8proc, libidn2 and nettle")
@@ -7,16 +8,5 @@ if(NOT keys_libraries_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(bloomery_keys_objects OBJECT ${sources})
-target_include_directories(bloomery_keys_objects PRIVATE ../include)
-target_link_libraries(bloomery_keys_objects PRIVATE PkgConfig::keys_libraries)
-
-add_library(bloomery_keys SHARED $<TARGET_OBJECTS:bloomery_keys_objects>)
-add_library(bloomery_keys_static STATIC $<TARGET_OBJECTS:bloomery_keys_objects>)
-set_target_properties(bloomery_keys PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-set_target_properties(bloomery_keys_static PROPERTIES OUTPUT_NAME bloomery_keys)
-target_link_libraries(bloomery_keys PUBLIC bloomery PRIVATE ${keys_libraries_LINK_LIBRARIES})
-target_link_libraries(bloomery_keys_static
-  PUBLIC bloomery_static PRIVATE ${keys_libraries_LINK_LIBRARIES})
-add_library(bloomery::bloomery_keys ALIAS bloomery_keys)
-add_library(bloomery::bloomery_keys_static ALIAS bloomery_keys_static)
+bloomery_add_library(bloomery_keys DESCRIPTION "From text, passwords and URLs to Bloomery's keys"
+  SOURCES ${sources} HEADERS ../include/bloomery_keys.h USES bloomery MODULES ${modules})
