@@ -7,9 +7,11 @@ target_link_libraries(test_support PUBLIC bloomery PkgConfig::cmocka Threads::Th
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_custom_target(thread_tests)
+add_custom_target(portable_tests)
 
 # Makes each test_*.c of the calling folder a test, labelled with the folder's name. The target
-# FOLDER_tests builds them, and thread_tests builds those that ThreadSanitizer runs.
+# FOLDER_tests builds them, and thread_tests builds those that ThreadSanitizer runs. Tests that
+# are given no further libraries are `portable`: they also run on emulated CPUs.
 function(bloomery_add_tests)
   get_filename_component(label ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   add_custom_target(${label}_tests)
@@ -21,6 +23,10 @@ function(bloomery_add_tests)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS ${label})
     add_dependencies(${label}_tests ${name})
+    if(ARGC EQUAL 0)
+      set_property(TEST ${name} APPEND PROPERTY LABELS portable)
+      add_dependencies(portable_tests ${name})
+    endif()
     if(name MATCHES thread)
       add_dependencies(thread_tests ${name})
     endif()

@@ -26,6 +26,12 @@ def sanitized(build):
 
 
 @pytest.fixture(scope="session")
+def link_flags(sanitized):
+    """What a program that a test compiles needs in order to link with this build's libraries."""
+    return ["-fsanitize=address,undefined"] if sanitized else []
+
+
+@pytest.fixture(scope="session")
 def host_environment(sanitized):
     """The environment for another project's program that is to load one of our plug-ins."""
     if not sanitized:
