@@ -13,7 +13,10 @@ from pathlib import Path
 import pytest
 
 PROJECT = Path(__file__).resolve().parents[2]
-PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
+PAGES = {
+    str(path.relative_to(PROJECT)): path.read_text()
+    for path in sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
+}
 
 BLOCK = re.compile(r"^( *)```(\w+)\n(.*?)^\1```$", re.M | re.S)
 COMMAND = re.compile(
@@ -82,20 +85,17 @@ def check_page(build, tmp_path, link_flags):
     return check
 
 
-def page_name(page):
-    return str(page.relative_to(PROJECT))
-
-
-@pytest.mark.parametrize("page", [p for p in PAGES if any(steps_of(p.read_text()))], ids=page_name)
+@pytest.mark.parametrize("page", [page for page in PAGES if any(steps_of(PAGES[page]))])
 def test_examples_do_what_the_page_says(page, check_page):
-    check_page(page.read_text())
+    check_page(PAGES[page])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=page_name)
+@pytest.mark.parametrize("page", PAGES)
 def test_links_lead_to_files(page):
-    prose = BLOCK.sub("", page.read_text())
+    prose = BLOCK.sub("", PAGES[page])
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    folder = (PROJECT / page).parent
+    assert [target for target in targets if not (folder / target).exists()] == []
 
 
 def test_the_runner_follows_a_session(check_page):
