@@ -401,10 +401,11 @@ typedef struct bloomery_layer {
 
 /* Describes one layer; the oldest is 0. */
 BLOOMERY_API bloomery_status bloomery_get_layer_sized(const bloomery_filter *filter, uint32_t index,
-                                                      bloomery_layer *layer, size_t layer_size);
+                                                      bloomery_layer *description,
+                                                      size_t description_size);
 static inline bloomery_status bloomery_get_layer(const bloomery_filter *filter, uint32_t index,
-                                                 bloomery_layer *layer) {
-    return bloomery_get_layer_sized(filter, index, layer, sizeof *layer);
+                                                 bloomery_layer *description) {
+    return bloomery_get_layer_sized(filter, index, description, sizeof *description);
 }
 
 typedef struct bloomery_probe {
@@ -413,14 +414,15 @@ typedef struct bloomery_probe {
 } bloomery_probe;
 
 /* Writes the cells that a key touches in one layer, `hashes` of them. A frozen filter has none. */
-BLOOMERY_API bloomery_status bloomery_explain(const bloomery_filter *filter, uint32_t layer,
+BLOOMERY_API bloomery_status bloomery_explain(const bloomery_filter *filter, uint32_t index,
                                               const void *data, size_t size,
                                               bloomery_probe probes[BLOOMERY_MAX_HASHES]);
 
 /* ---- For hosts ------------------------------------------------------------------------------- */
 
 /* Sets `*room` to a number of new keys that surely fit without growth or a warning, and `*bytes` to
- * the size of the table that the next growth would allocate: 0 for a kind that does not grow. */
+ * the size of the table that the next growth would allocate: 0 for a kind that does not grow.
+ * `bytes` may be NULL, which is quicker. */
 BLOOMERY_API bloomery_status bloomery_next_growth(const bloomery_filter *filter, uint64_t *room,
                                                   uint64_t *bytes);
 

@@ -59,4 +59,17 @@ static inline batch batch_hashed(const batch *keys, hasher *hash, uint64_t seed,
     return batch_of_hashes(scratch, keys->count, words);
 }
 
+/* The first `words` words of each hash that is not `left_out`, packed into `scratch`. */
+static inline batch batch_without(const batch *hashes, const bool *left_out, unsigned words,
+                                  uint64_t *scratch) {
+    size_t kept = 0;
+    for (unsigned word = 0; word < words; word++) {
+        kept = 0;
+        for (size_t i = 0; i < hashes->count; kept += !left_out[i++]) {
+            scratch[kept * words + word] = ((const uint64_t *)batch_item(hashes, i))[word];
+        }
+    }
+    return batch_of_hashes(scratch, kept, words);
+}
+
 #endif

@@ -45,6 +45,19 @@ ALWAYS_INLINE void store_le32(void *bytes, uint32_t value) {
     memcpy(bytes, &value, sizeof value);
 }
 
+ALWAYS_INLINE double load_le_double(const void *bytes) {
+    uint64_t bits = load_le64(bytes);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+ALWAYS_INLINE void store_le_double(void *bytes, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    store_le64(bytes, bits);
+}
+
 ALWAYS_INLINE uint64_t rotate_left(uint64_t value, unsigned count) {
     return value << (count & 63) | value >> (-count & 63);
 }

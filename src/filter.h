@@ -41,6 +41,9 @@ typedef struct single_calls {
     bloomery_status (*add)(bloomery_filter *filter, const void *data, size_t size);
 } single_calls;
 
+/* The single calls that suit any filter. */
+extern const single_calls blm_batch_of_one;
+
 struct bloomery_filter {
     single_calls single;
     layer *layers; /* oldest first */
@@ -61,8 +64,20 @@ bloomery_status blm_read_options(bloomery_options *options, const bloomery_optio
 /* A native filter with no layers, settings or kind yet. Reads only the unrecorded options. */
 bloomery_status blm_filter_new(bloomery_filter **filter, const bloomery_options *options);
 
+/* Returns `status`, and if that is a failure frees the filter and sets it to NULL. */
+bloomery_status blm_keep_if_ok(bloomery_filter **filter, bloomery_status status);
+
+/* Refuses a filter that was just read if it holds another type of key; see bloomery_open_with. */
+bloomery_status blm_expect_key_type(bloomery_filter *filter, bloomery_key_type expected);
+
 /* Appends a layer like `model`, with the filter's seed and an empty table. */
 bloomery_status blm_append_layer(bloomery_filter *filter, const layer *model);
+
+/* Appends a layer like `model`, with the filter's seed and no table yet. */
+bloomery_status blm_append_bare_layer(bloomery_filter *filter, const layer *model);
+
+/* Gives an empty table to each layer that has none. */
+bloomery_status blm_allocate_tables(bloomery_filter *filter);
 
 /* Frees one layer, and closes the gap. */
 void blm_drop_layer(bloomery_filter *filter, uint32_t index);

@@ -29,6 +29,10 @@ typedef struct layer {
     int64_t first_ms, last_ms; /* in a window by time: when it took its first and its latest key */
 } layer;
 
+static inline uint64_t padded_bytes(const layer *self) {
+    return (self->shape.bytes + 63) & ~UINT64_C(63);
+}
+
 /* What a table's real contents say. */
 typedef struct fill {
     double rate;

@@ -21,4 +21,8 @@ void blm_set_system_error(const char *action);
         }                                                                                          \
     } while (0)
 
+/* Returns from the calling function unless the argument is there. */
+#define REQUIRE(argument)                                                                          \
+    TRY((argument) ? BLOOMERY_OK : FAIL(BLOOMERY_ERROR_ARGUMENT, "missing argument: %s", #argument))
+
 #endif

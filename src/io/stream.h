@@ -16,6 +16,11 @@ typedef struct sink {
     uint64_t size; /* written so far */
 } sink;
 
+/* A pipe is read to its end, into a buffer. */
+bloomery_status blm_open_source(source *from, const char *path,
+                                const bloomery_allocator *allocator);
+void blm_close_source(source *from, const bloomery_allocator *allocator);
+
 /* Reads exactly `size` bytes. A source that ends early is damaged. */
 bloomery_status blm_read(const source *from, uint64_t offset, void *data, uint64_t size);
 

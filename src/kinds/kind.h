@@ -15,7 +15,8 @@ typedef struct blueprint {
 
 /* An operation that a kind lacks is NULL. */
 struct kind {
-    /* Fills in the layers for the settings, which are in range and hold their defaults. */
+    /* Fills in the layers for the settings, which are in range and hold their defaults. The
+     * caller's `bits` and `hashes` come in the first layer's shape. */
     bloomery_status (*plan)(blueprint *plan);
 
     /* Whether the settings and layers from a file make a filter of this kind. */

@@ -1,0 +1,82 @@
+/* The native hash: a key is condensed to one word, and that word is mixed.
+ *
+ * Integers and strings thus share the mixer, which batches run on vectors. Keys past 128 bytes are
+ * condensed by XXH3. Shorter ones take one multiply for each 16 bytes: XXH3 itself, with its own
+ * final mix and its branches on the length, takes a third longer on keys of 8 to 40 bytes. */
+#ifndef BLOOMERY_HASH_H
+#define BLOOMERY_HASH_H
+
+#include "kernels/placement.h"
+
+enum { PAIR_BYTES = 16, MAX_PAIRS = 8 };
+
+/* The second word of a 128-bit hash is the hash under another seed. */
+ALWAYS_INLINE uint64_t seed_of_word(uint64_t seed, unsigned word) {
+    return seed + word * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* The halves of a 128-bit product, folded together. The constants are the digits of pi. */
+ALWAYS_INLINE uint64_t fold_pair(uint64_t front, uint64_t back, size_t pair, uint64_t seed) {
+    static const uint64_t pi[MAX_PAIRS][2] = {
+        {0x243f6a8885a308d3, 0x13198a2e03707344}, {0xa4093822299f31d0, 0x082efa98ec4e6c89},
+        {0x452821e638d01377, 0xbe5466cf34e90c6c}, {0xc0ac29b7c97c50dd, 0x3f84d5b5b5470917},
+        {0x9216d5d98979fb1b, 0xd1310ba698dfb5ac}, {0x2ffd72dbd01adfb7, 0xb8e1afed6a267e96},
+        {0xba7c9045f12c7f99, 0x24a19947b3916cf7}, {0x0801f2e2858efc16, 0x636920d871574e69}};
+    uint128 product = (uint128)(front ^ (pi[pair][0] + seed)) * (back ^ (pi[pair][1] - seed));
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* A pair is the word `offset` bytes from the front of a key and the word as far from its back. */
+ALWAYS_INLINE uint64_t fold_at(const uint8_t *key, size_t size, size_t offset, size_t pair,
+                               uint64_t seed) {
+    return fold_pair(load_le64(key + offset), load_le64(key + size - 8 - offset), pair, seed);
+}
+
+/* For a key of 9 to 128 bytes, which has ceil(size / 16) pairs. */
+ALWAYS_INLINE uint64_t condense_pairs(const uint8_t *key, size_t size, size_t pairs,
+                                      uint64_t seed) {
+    uint64_t sum = size;
+#pragma GCC unroll 8
+    for (size_t pair = 0; pair < MAX_PAIRS; pair++) {
+        if (pair == pairs) {
+            break;
+        }
+        sum += fold_at(key, size, 8 * pair, pair, seed);
+    }
+    return sum;
+}
+
+/* For a key of 4 to 7 bytes. */
+ALWAYS_INLINE uint64_t condense_short(const uint8_t *key, size_t size, uint64_t seed) {
+    return size + fold_pair(load_le32(key), load_le32(key + size - 4), 0, seed);
+}
+
+uint64_t blm_condense_long(const void *key, size_t size, uint64_t seed);
+
+ALWAYS_INLINE uint64_t condense(const void *data, size_t size, uint64_t seed) {
+    const uint8_t *key = data;
+    if (size - 9 < MAX_PAIRS * PAIR_BYTES - 8) {
+        return condense_pairs(key, size, (size + PAIR_BYTES - 1) / PAIR_BYTES, seed);
+    }
+    if (size == 8) {
+        return load_le64(key);
+    }
+    if (size > 8) {
+        return blm_condense_long(key, size, seed);
+    }
+    if (size >= 4) {
+        return condense_short(key, size, seed);
+    }
+    uint64_t bytes =
+        size ? key[0] | (uint64_t)key[size / 2] << 8 | (uint64_t)key[size - 1] << 16 : 0;
+    return size + fold_pair(bytes, 0, 0, seed);
+}
+
+ALWAYS_INLINE uint64_t hash_key(const void *data, size_t size, uint64_t seed) {
+    return mix(condense(data, size, seed), seed);
+}
+
+/* The `hasher` of the native format. */
+void blm_hash(uint64_t seed, const batch *keys, unsigned words, uint64_t *hashes);
+
+#endif

@@ -1,0 +1,62 @@
+#include "placement.h"
+
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+typedef uint64_t words __attribute__((vector_size(32)));
+typedef words lanes;
+
+ALWAYS_INLINE words low_halves_times(words value, uint64_t factor) {
+    return (words)_mm256_mul_epu32((__m256i)value, _mm256_set1_epi64x((long long)factor));
+}
+
+ALWAYS_INLINE words times_words(words value, uint32_t factor) {
+    __m256i high_only = _mm256_set1_epi64x((long long)factor << 32);
+    return low_halves_times(value, factor) + (words)_mm256_mullo_epi32((__m256i)value, high_only);
+}
+
+ALWAYS_INLINE words swap_bytes_words(words value) {
+    words order = {0x0001020304050607, 0x08090a0b0c0d0e0f, 0x0001020304050607, 0x08090a0b0c0d0e0f};
+    return (words)_mm256_shuffle_epi8((__m256i)value, (__m256i)order);
+}
+
+ALWAYS_INLINE words scale_words(words value, uint64_t range) {
+    return (low_halves_times(value >> 32, range) + (low_halves_times(value, range) >> 32)) >> 32;
+}
+
+ALWAYS_INLINE lanes load_shifts(const uint8_t *bytes) {
+    return (lanes)_mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)load_le32(bytes)));
+}
+
+ALWAYS_INLINE lanes lanes_to_host(lanes value) {
+    return value;
+}
+
+ALWAYS_INLINE lanes shift_left(lanes value, lanes shifts, bool has_gaps) {
+    (void)has_gaps;
+    return (lanes)_mm256_sllv_epi64((__m256i)value, (__m256i)shifts);
+}
+
+ALWAYS_INLINE lanes shift_right(lanes value, lanes shifts, bool has_gaps) {
+    (void)has_gaps;
+    return (lanes)_mm256_srlv_epi64((__m256i)value, (__m256i)shifts);
+}
+
+ALWAYS_INLINE unsigned top_bits(lanes value) {
+    return (unsigned)_mm256_movemask_pd((__m256d)value);
+}
+
+#define HAS_BYTE_MASKS
+ALWAYS_INLINE uint64_t bytes_above(const uint8_t bytes[64], int8_t bound) {
+    __m256i bounds = _mm256_set1_epi8(bound);
+    __m256i low = _mm256_cmpgt_epi8(_mm256_loadu_si256((const void *)bytes), bounds);
+    __m256i high = _mm256_cmpgt_epi8(_mm256_loadu_si256((const void *)(bytes + 32)), bounds);
+    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
+}
+
+#define KERNEL blm_avx2_kernel
+#define KERNEL_LEVEL CPU_AVX2
+#include "kernel_template.h"
+
+#endif

@@ -1,0 +1,58 @@
+#include "placement.h"
+
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+typedef uint64_t words __attribute__((vector_size(64)));
+typedef words lanes;
+
+ALWAYS_INLINE words low_halves_times(words value, uint64_t factor) {
+    return (words)_mm512_mul_epu32((__m512i)value, _mm512_set1_epi64((long long)factor));
+}
+
+ALWAYS_INLINE words times_words(words value, uint32_t factor) {
+    return (words)_mm512_mullo_epi64((__m512i)value, _mm512_set1_epi64(factor));
+}
+
+ALWAYS_INLINE words swap_bytes_words(words value) {
+    __m128i order = _mm_set_epi64x(0x08090a0b0c0d0e0f, 0x0001020304050607);
+    return (words)_mm512_shuffle_epi8((__m512i)value, _mm512_broadcast_i32x4(order));
+}
+
+ALWAYS_INLINE words scale_words(words value, uint64_t range) {
+    return (low_halves_times(value >> 32, range) + (low_halves_times(value, range) >> 32)) >> 32;
+}
+
+ALWAYS_INLINE lanes load_shifts(const uint8_t *bytes) {
+    return (lanes)_mm512_cvtepu8_epi64(_mm_cvtsi64_si128((long long)load_le64(bytes)));
+}
+
+ALWAYS_INLINE lanes lanes_to_host(lanes value) {
+    return value;
+}
+
+ALWAYS_INLINE lanes shift_left(lanes value, lanes shifts, bool has_gaps) {
+    (void)has_gaps;
+    return (lanes)_mm512_sllv_epi64((__m512i)value, (__m512i)shifts);
+}
+
+ALWAYS_INLINE lanes shift_right(lanes value, lanes shifts, bool has_gaps) {
+    (void)has_gaps;
+    return (lanes)_mm512_srlv_epi64((__m512i)value, (__m512i)shifts);
+}
+
+ALWAYS_INLINE unsigned top_bits(lanes value) {
+    return _mm512_movepi64_mask((__m512i)value);
+}
+
+#define HAS_BYTE_MASKS
+ALWAYS_INLINE uint64_t bytes_above(const uint8_t bytes[64], int8_t bound) {
+    return _mm512_cmpgt_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(bound));
+}
+
+#define KERNEL blm_avx512_kernel
+#define KERNEL_LEVEL CPU_AVX512
+#include "kernel_template.h"
+
+#endif

@@ -1,0 +1,45 @@
+/* One kernel. The file that includes this defines KERNEL, KERNEL_LEVEL and these primitives:
+ *
+ *   words              a vector of 64-bit words, on which C's operators work
+ *   times_words, swap_bytes_words, scale_words
+ *                      as `times`, `swap_bytes` and `scale`; the range is under 2^32
+ *   lanes              a vector of neighbouring lanes of a line
+ *   lanes_to_host      converts between the table's byte order and the CPU's
+ *   load_shifts        widens bytes to lanes
+ *   shift_left, shift_right
+ *                      each lane by its own count; with `has_gaps`, 64 or more must give 0
+ *   top_bits           a byte that is 0 unless the top bit of some lane is set
+ *   bytes_above        optional, with HAS_BYTE_MASKS: bit i is set if signed byte i is above a
+ * bound
+ */
+#include "hash.h"
+#include "kernel.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define WORD words
+#define FOR_WORD(name) name##_words
+#include "placement_template.h"
+
+#include "hashing_template.h"
+#include "probing_template.h"
+
+#include "batch_template.h"
+#include "single_template.h"
+
+static uint64_t xxh3(const void *data, size_t size, uint64_t seed) {
+    return XXH3_64bits_withSeed(data, size, seed);
+}
+
+const kernel KERNEL = {
+    .level = KERNEL_LEVEL,
+    .hash = hash_batch,
+    .xxh3 = xxh3,
+    .contains = contains_batch,
+    .add = add_batch,
+    .remove = remove_batch,
+    .measure = measure_lines,
+    .one_line = {contains_u64_one_line, contains_one_line, add_u64_one_line, add_one_line},
+    .any_lines = {contains_u64_any_lines, contains_any_lines, add_u64_any_lines, add_any_lines},
+};

@@ -1,0 +1,68 @@
+/* A growing filter appends ever larger layers with ever stricter rates, whose sum stays under the
+ * promise. */
+#include "filling.h"
+#include "formats/format.h"
+#include "layers.h"
+#include "layouts/chance.h"
+#include "layouts/lines_plan.h"
+#include "status.h"
+
+#include <math.h>
+
+static bloomery_status plan(blueprint *out) {
+    const settings *asked = &out->settings;
+    out->layer_count = 1;
+    TRY(blm_plan_first_lines(blm_keys_to_plan_for(asked, asked->capacity, asked->rate), asked->rate,
+                             out->layers));
+    out->layers->capacity = asked->capacity;
+    return BLOOMERY_OK;
+}
+
+/* Each layer takes a fifth of the rate that is left. Taking half costs 50 bits a key, not 35, from
+ * 100 keys to a million. Layers that do not grow in size come by the hundred, and take less. */
+static bloomery_status next_layer(const bloomery_filter *filter, layer *next) {
+    if (filter->format->next_layer) {
+        return filter->format->next_layer(filter, next);
+    }
+    const settings *recorded = &filter->settings;
+    double left = recorded->rate;
+    for (uint32_t i = 0; i < filter->layer_count; i++) {
+        left -= filter->layers[i].rate;
+    }
+    double rate = left * (recorded->growth_factor > 1 ? 0.2 : 0.02);
+    if (!(rate > recorded->rate * 1e-12)) {
+        return FAIL(BLOOMERY_ERROR_FULL,
+                    "the filter has no part of its rate left for another layer");
+    }
+
+    /* Near the limit on a table, layers stop growing in size. */
+    double largest = 4 * (double)BLOOMERY_MAX_LAYER_BYTES / ceil(blm_textbook_bits(rate));
+    double wanted =
+        (double)filter->layers[filter->layer_count - 1].capacity * recorded->growth_factor;
+    uint64_t capacity = (uint64_t)fmin(wanted, largest);
+    if (blm_plan_lines(&blm_lines, blm_keys_to_plan_for(recorded, capacity, rate), rate, next) <
+        0) {
+        return FAIL(BLOOMERY_ERROR_FULL, "the next layer would be larger than a table can be");
+    }
+    next->capacity = capacity;
+    return BLOOMERY_OK;
+}
+
+static bool is_valid(const bloomery_filter *filter) {
+    for (uint32_t i = 0; i < filter->layer_count; i++) {
+        if (!filter->layers[i].capacity || filter->layers[i].rate == 0) {
+            return false;
+        }
+    }
+    return blm_layers_are(filter, &blm_lines, MAX_LAYERS) && filter->settings.growth_factor >= 1;
+}
+
+const kind blm_growing = {
+    .plan = plan,
+    .is_valid = is_valid,
+    .contains = blm_any_layer_contains,
+    .add = blm_fill,
+    .clear = blm_empty,
+    .measure = blm_measure_all_layers,
+    .next_layer = next_layer,
+};

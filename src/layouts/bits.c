@@ -1,0 +1,71 @@
+#include "bit_array.h"
+#include "chance.h"
+#include "hash.h"
+
+#include <math.h>
+
+uint64_t blm_count_bits(const uint8_t *table, uint64_t bytes) {
+    uint64_t count = 0;
+    for (uint64_t offset = 0; offset < bytes; offset += sizeof(uint64_t)) {
+        count += (uint64_t)__builtin_popcountll(load_le64(table + offset));
+    }
+    return count;
+}
+
+void blm_combine_bits(layer *self, const layer *other, combination how) {
+    uint8_t *ours = self->table;
+    const uint8_t *theirs = other->table;
+    for (uint64_t i = 0, bytes = self->shape.bytes; i < bytes; i++) {
+        ours[i] = how == COMBINE_UNION ? ours[i] | theirs[i] : ours[i] & theirs[i];
+    }
+}
+
+fill blm_measure_bits(const layer *self) {
+    fill found = {.cells = self->shape.slots};
+    found.cells_set = smaller(found.cells, blm_count_bits(self->table, self->shape.bytes));
+    found.keys = blm_keys_from_fill(found.cells_set, found.cells, self->shape.hashes);
+    found.rate = blm_power((double)found.cells_set / (double)found.cells, self->shape.hashes);
+    return found;
+}
+
+/* (1 - (1 - 1/m)^(k n))^k */
+double blm_model_bits(const shape *self, uint64_t keys) {
+    double share_set = blm_at_least_once(1 / (double)self->slots, keys * self->hashes);
+    return fmin(1, blm_power(share_set, self->hashes) + blm_hash_floor(self->hash_words, keys));
+}
+
+uint64_t blm_cells_of_bits(const shape *self) {
+    return self->slots;
+}
+
+/* Each bit has a hash of its own. Double hashing would put a floor of about n / m^2 under the rate,
+ * which small filters feel. */
+ALWAYS_INLINE void find_bits(const shape *array, const uint64_t *hash, uint64_t *bits) {
+    uint64_t high = array->hash_words > 1 ? hash[1] : 0;
+    uint64_t word = hash[0];
+    for (unsigned i = 0; i < array->hashes; i++, word = next_hash(word, high)) {
+        bits[i] = scale(word, array->slots);
+    }
+}
+
+DEFINE_BIT_ARRAY(classic, blm_hash, find_bits)
+
+static bool fetch(const layer *self, const uint64_t *hash, range_fetcher *fetch_range,
+                  void *context) {
+    uint64_t bits[BLOOMERY_MAX_HASHES];
+    find_bits(&self->shape, hash, bits);
+    for (unsigned i = 0; i < self->shape.hashes; i++) {
+        if (!fetch_range(context, bits[i] / 8, 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_valid(const shape *self) {
+    return self->slots >= 1 && self->bytes == divide_up(self->slots, 8) && self->detail == 0 &&
+           self->hashes >= 1 && self->spread == 0 && self->hash_words >= 1 && self->hash_words <= 2;
+}
+
+const layout blm_bits = {
+    .id = LAYOUT_BITS, .fetch = fetch, .is_valid = is_valid, BIT_ARRAY_OPERATIONS(classic)};
