@@ -4,8 +4,6 @@
 
 #include <bloomery.h>
 
-#include <stdio.h>
-
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* As grep's. */
@@ -16,7 +14,7 @@ typedef struct choice {
     int value;
 } choice;
 
-typedef struct option {
+typedef struct command_option {
     const char *name;      /* without the dashes */
     char letter;           /* 0 for none */
     const char *value;     /* such as "RATE"; NULL for a flag. FILE and FILTER complete as paths */
@@ -24,6 +22,9 @@ typedef struct option {
     const choice *choices; /* where only some words are allowed; ends with {0} */
     bool repeats;          /* may be given more than once */
 } option;
+
+/* Every command has it, without listing it. */
+extern const option help_option;
 
 /* A list of options that ends with NULL. */
 #define OPTIONS(...) ((const option *const[]){__VA_ARGS__, NULL})
@@ -50,6 +51,9 @@ extern const command *const all_commands[];
 void print_overview(void);
 void print_help(const command *about);
 
+/* As in "red, green or blue". The caller frees it. */
+char *list_choices(const choice *choices);
+
 /* ---- What the user typed --------------------------------------------------------------------- */
 
 typedef struct setting {
@@ -67,6 +71,7 @@ struct arguments {
 
 /* `words[0]` is the last word of the command's name. Answers --help itself, and exits. */
 arguments parse_arguments(const command *chosen, int count, char **words);
+void free_arguments(arguments *given);
 
 bool is_given(const arguments *given, const option *which);
 
@@ -77,6 +82,9 @@ uint64_t given_number(const arguments *given, const option *which); /* 0, 42, 10
 uint64_t given_count(const arguments *given, const option *which);  /* the same, but not 0 */
 uint64_t given_size(const arguments *given, const option *which);   /* 512MiB, in bytes */
 double given_rate(const arguments *given, const option *which);     /* 0.001, 0.1%, 1e-9 */
+
+/* Fails with "--OPTION: cannot use TEXT; give EXPECTED". */
+_Noreturn void reject_value(const arguments *given, const option *which, const char *expected);
 
 /* Fails if the option is absent. */
 const char *required_text(const arguments *given, const option *which);

@@ -9,8 +9,14 @@
 /* Writes at once, past stdio. */
 void write_output(const void *data, size_t size);
 
+/* Writes what stdio holds. */
+void flush_output(void);
+
+/* Writes one line and its separator. On a terminal, control characters are escaped. */
+void print_line(bloomery_key line, char separator);
+
 /* Writes the lines whose mark equals `wanted`, each with its separator, and returns their number.
- * On a terminal, control characters are escaped. */
+ * It escapes as print_line does. */
 size_t print_marked_lines(const batch *lines, bool wanted);
 
 /* Prints a value and releases it. NULL, as from a failed json_pack, is a failure. */

@@ -11,6 +11,9 @@
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+/* Exits from anywhere, and only once however many threads call it. */
+_Noreturn void leave(int status);
+
 /* Exits with status 2. */
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 
@@ -23,6 +26,12 @@ void require_ok(bloomery_status status, const char *subject);
 
 /* The same line on standard error, without exiting. */
 void note(const char *format, ...) PRINTF_LIKE(1);
+
+/* Draws a line on the terminal, which the next such call or any message replaces. */
+void show_status(const char *text);
+
+/* Makes this thread call `wait` before it fails, so that earlier work can end. NULL undoes it. */
+void delay_failure(void (*wait)(void *context), void *context);
 
 void print_escaped(FILE *to, const char *text, size_t size);
 
