@@ -1,4 +1,5 @@
 #include "command.h"
+#include "options.h"
 #include "output.h"
 #include "quantity.h"
 #include "report.h"
@@ -68,6 +69,10 @@ static void add_setting(arguments *given, const option *which, const char *text)
     if (which->value != NULL && !which->repeats && is_given(given, which)) {
         fail("--%s: given twice; keep one", which->name);
     }
+    if (which == &key_option) {
+        given->keys = reallocate(given->keys, given->key_count + 1, sizeof(char *));
+        given->keys[given->key_count++] = text;
+    }
     given->settings = reallocate(given->settings, given->setting_count + 1, sizeof(setting));
     given->settings[given->setting_count++] = (setting){which, text != NULL ? text : ""};
 }
@@ -105,6 +110,7 @@ arguments parse_arguments(const command *chosen, int count, char **words) {
 void free_arguments(arguments *given) {
     free(given->operands);
     free(given->settings);
+    free(given->keys);
 }
 
 const char *given_text(const arguments *given, const option *which) {

@@ -67,6 +67,8 @@ struct arguments {
     size_t operand_count;
     setting *settings;
     size_t setting_count;
+    const char **keys; /* each -k */
+    size_t key_count;
 };
 
 /* `words[0]` is the last word of the command's name. Answers --help itself, and exits. */

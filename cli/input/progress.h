@@ -1,0 +1,23 @@
+/* A line on the terminal that tells how far long work has come. */
+#ifndef BLOOMERY_CLI_PROGRESS_H
+#define BLOOMERY_CLI_PROGRESS_H
+
+#include "input.h"
+
+typedef struct progress {
+    bool is_wanted;
+    uint64_t total_bytes; /* 0 where a pipe is among the inputs */
+    uint64_t started_ms;
+    uint64_t drawn_ms;
+} progress;
+
+/* Of a clock that never steps. */
+uint64_t steady_ms(void);
+
+/* Also fails for an input that is missing, before hours go into those before it. */
+progress start_progress(const input *from);
+
+/* Draws nothing in the first second, and then a few times a second. */
+void show_progress(progress *meter, uint64_t lines, uint64_t bytes);
+
+#endif
