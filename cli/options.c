@@ -85,8 +85,8 @@ const option format_option = {
                                 {"parquet", BLOOMERY_FORMAT_PARQUET},
                                 {0}},
 };
-const option exact_option = {
-    .name = "exact", .help = "keep an index on disk too, so that check is never wrong"};
+const option exact_option = {.name = "exact",
+                             .help = "keep an index on disk too, so that check is never wrong"};
 
 const option invert_option = {
     .name = "invert-match", .letter = 'v', .help = "select the lines that are surely absent"};
@@ -107,8 +107,8 @@ const option delimiter_option = {
     .value = "CHAR",
     .help = "what separates columns; by default the comma, tab or semicolon of the first row",
 };
-const option header_option = {
-    .name = "header", .help = "the first row holds names, though --column is a number"};
+const option header_option = {.name = "header",
+                              .help = "the first row holds names, though --column is a number"};
 
 uint32_t usable_cores(void) {
     cpu_set_t cores;

@@ -111,6 +111,10 @@ void print_json(json_t *value) {
     json_decref(value);
 }
 
+json_t *json_count(uint64_t count) {
+    return json_integer(count < INT64_MAX ? (json_int_t)count : INT64_MAX);
+}
+
 void print_field(const char *label, const char *format, ...) {
     char text[4096];
     va_list values;

@@ -22,6 +22,9 @@ size_t print_marked_lines(const batch *lines, bool wanted);
 /* Prints a value and releases it. NULL, as from a failed json_pack, is a failure. */
 void print_json(json_t *value);
 
+/* A count as a JSON integer; those end at 2^63 - 1. */
+json_t *json_count(uint64_t count);
+
 /* One line of a report: a label, and a value aligned under the others. */
 void print_field(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

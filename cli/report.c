@@ -45,7 +45,8 @@ void print_escaped(FILE *to, const char *text, size_t size) {
     size_t printed = 0;
     for (size_t at = 0; at < size;) {
         utf8proc_int32_t code = 0;
-        utf8proc_ssize_t length = utf8proc_iterate(bytes + at, (utf8proc_ssize_t)(size - at), &code);
+        utf8proc_ssize_t length =
+            utf8proc_iterate(bytes + at, (utf8proc_ssize_t)(size - at), &code);
         if (length > 0 && is_harmless(code)) {
             at += (size_t)length;
         } else {
@@ -66,7 +67,8 @@ void show_status(const char *text) {
     funlockfile(stderr);
 }
 
-__attribute__((format(printf, 1, 0))) static void print_message(const char *format, va_list values) {
+__attribute__((format(printf, 1, 0))) static void print_message(const char *format,
+                                                                va_list values) {
     char message[8192];
     vsnprintf(message, sizeof message, format, values);
     flockfile(stderr);

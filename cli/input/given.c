@@ -6,6 +6,8 @@
 #include "report.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static char given_delimiter(const arguments *given) {
     const char *text = given_text(given, &delimiter_option);
@@ -56,4 +58,29 @@ input given_input(const arguments *given, size_t first_operand) {
         from.path_count = 1;
     }
     return from;
+}
+
+uint64_t input_bytes(const input *from) {
+    uint64_t total = 0;
+    bool is_known = true;
+    for (size_t i = 0; i < from->path_count; i++) {
+        const char *path = from->paths[i];
+        bool is_standard = strcmp(path, "-") == 0;
+        struct stat facts;
+        if ((is_standard ? fstat(STDIN_FILENO, &facts) : stat(path, &facts)) != 0) {
+            fail_system(is_standard ? "standard input" : path, "open");
+        }
+        total += (uint64_t)facts.st_size;
+        is_known &= S_ISREG(facts.st_mode);
+    }
+    return is_known ? total : UNKNOWN_BYTES;
+}
+
+bool reads_standard_input(const input *from) {
+    for (size_t i = 0; i < from->path_count; i++) {
+        if (strcmp(from->paths[i], "-") == 0) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -53,6 +53,12 @@ typedef struct batch_handler {
  * that is standard input. */
 input given_input(const arguments *given, size_t first_operand);
 
+/* The size of all the files, or UNKNOWN_BYTES if one is a pipe. Fails if one is missing. */
+#define UNKNOWN_BYTES UINT64_MAX
+uint64_t input_bytes(const input *from);
+
+bool reads_standard_input(const input *from);
+
 /* Returns when all is delivered or `deliver` has stopped it, and fails on any bad input. */
 void read_input(const input *from, const batch_handler *handler);
 

@@ -5,8 +5,6 @@
 #include "stream.h"
 
 #include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,24 +17,13 @@ uint64_t steady_ms(void) {
 }
 
 progress start_progress(const input *from) {
-    progress meter = {
-        .is_wanted = isatty(STDERR_FILENO) && !(from->prints_lines && isatty(STDOUT_FILENO)),
+    bool shares_terminal = (from->prints_lines && isatty(STDOUT_FILENO)) ||
+                           (reads_standard_input(from) && isatty(STDIN_FILENO));
+    return (progress){
+        .is_wanted = isatty(STDERR_FILENO) && !shares_terminal,
+        .total_bytes = input_bytes(from),
         .started_ms = steady_ms(),
     };
-    bool is_total_known = true;
-    for (size_t i = 0; i < from->path_count; i++) {
-        const char *path = from->paths[i];
-        bool is_standard = strcmp(path, "-") == 0;
-        struct stat facts;
-        if ((is_standard ? fstat(STDIN_FILENO, &facts) : stat(path, &facts)) != 0) {
-            fail_system(is_standard ? "standard input" : path, "open");
-        }
-        meter.is_wanted &= !(is_standard && isatty(STDIN_FILENO));
-        meter.total_bytes += (uint64_t)facts.st_size;
-        is_total_known &= S_ISREG(facts.st_mode);
-    }
-    meter.total_bytes = is_total_known ? meter.total_bytes : 0;
-    return meter;
 }
 
 void show_progress(progress *meter, uint64_t lines, uint64_t bytes) {
@@ -49,7 +36,7 @@ void show_progress(progress *meter, uint64_t lines, uint64_t bytes) {
     char text[160];
     int length = snprintf(text, sizeof text, "%s lines, %s lines/s", show_number(lines).text,
                           show_number((uint64_t)((double)lines / seconds)).text);
-    if (bytes > HEAD_BYTES && bytes <= meter->total_bytes) {
+    if (bytes > HEAD_BYTES && bytes <= meter->total_bytes && meter->total_bytes != UNKNOWN_BYTES) {
         double done = (double)bytes / (double)meter->total_bytes;
         uint64_t seconds_left = (uint64_t)(seconds / done - seconds) + 1;
         snprintf(text + length, sizeof text - (size_t)length, ", %d%%, %s left", (int)(100 * done),

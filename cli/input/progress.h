@@ -6,7 +6,7 @@
 
 typedef struct progress {
     bool is_wanted;
-    uint64_t total_bytes; /* 0 where a pipe is among the inputs */
+    uint64_t total_bytes;
     uint64_t started_ms;
     uint64_t drawn_ms;
 } progress;

@@ -126,8 +126,10 @@ static void accept_header(table *rows, block *into, bloomery_key row) {
     const char *name = rows->column.name;
     int shown_size = row.size < 200 ? (int)row.size : 200;
     if (name != NULL && rows->name_matches == 0) {
-        reject_line(into, row.data, "the first row, '%.*s', has no column '%s'; name one of those, "
-                    "or give a number or --delimiter", shown_size, (const char *)row.data, name);
+        reject_line(into, row.data,
+                    "the first row, '%.*s', has no column '%s'; name one of those, "
+                    "or give a number or --delimiter",
+                    shown_size, (const char *)row.data, name);
     } else if (rows->name_matches > 1) {
         reject_line(into, row.data, "%zu columns are called '%s'; give --column a number",
                     rows->name_matches, name);
@@ -181,7 +183,8 @@ size_t take_rows(table *rows, block *into, size_t size) {
             choose_delimiter(rows, into, line, length);
         }
         if (!parse(rows, line, length) || !parse(rows, end, 1)) {
-            reject_line(into, row, "text follows a closing quote; write a quote inside quotes as \"\"");
+            reject_line(into, row,
+                        "text follows a closing quote; write a quote inside quotes as \"\"");
         } else if (rows->has_ended && into->rejected == NULL) {
             accept_row(rows, into, (bloomery_key){row, (size_t)(line - row) + length});
             row = end + 1;

@@ -40,7 +40,8 @@ typedef struct store_operations {
 
     void (*combine)(store *self, const store *other, bool intersect);
     void (*stats)(store *self, bloomery_stats *stats);
-    void (*tick)(store *self); /* each second while input is read */
+    void (*verify)(store *self); /* checks what opening with STORE_READ did not */
+    void (*tick)(store *self);   /* each second while input is read */
 
     /* Makes the changes last. A store that is closed without it keeps none, if it can help it. */
     void (*commit)(store *self);
@@ -60,12 +61,19 @@ store_request given_store_request(const arguments *given, const char *name, stor
 
 store *open_store(const store_request *request);
 
+/* The type of the keys of a foreign filter, without --keys. Fails where a guess is not safe. */
+bloomery_key_type unrecorded_key_type(bloomery_format format, const char *name);
+
+/* The store's filter, for work that a server cannot do. */
+const bloomery_filter *local_filter(const store *from);
+
 /* Reads the input, in the store's key type, into the store. Does not commit. */
 void add_input(store *to, input from);
 
+void commit_and_close(store *changed);
+
 /* ---- The implementations, which open_store chooses among and stacks ------------------------- */
 
-/* Its commit is bloomery_finish, a refusal if the filter is overfull, and bloomery_save. */
 store *open_file_store(const store_request *request);
 
 #endif

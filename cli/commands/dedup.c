@@ -1,0 +1,117 @@
+#include "command.h"
+#include "dedup_state.h"
+#include "options.h"
+#include "output.h"
+#include "report.h"
+
+/* A false positive drops a user's line. */
+static const double DEFAULT_RATE = 1e-9;
+
+static const option state_option = {
+    .name = "state", .value = "FILTER", .help = "remember the lines in this file, across runs"};
+static const option repeats_option = {.name = "repeats",
+                                      .help = "print the lines that were seen before, instead"};
+
+typedef struct dedup {
+    bloomery_options options;
+    input input;
+    bool prints_new;
+    bool has_printed_header;
+    bloomery_filter *seen; /* without --state */
+    dedup_state *state;
+} dedup;
+
+/* Each layer that growth adds costs every later line more cache misses, so the first layer takes
+ * all the lines that the files seem to have. They may be mostly repeats, hence the ceiling. */
+static uint64_t first_capacity(const input *from, const batch *first) {
+    enum { FOR_A_PIPE = 1 << 20, LEAST = 1 << 16, MOST = 1 << 24 };
+    uint64_t bytes = input_bytes(from);
+    if (bytes == UNKNOWN_BYTES) {
+        return FOR_A_PIPE;
+    }
+    uint64_t first_bytes = first->count;
+    for (size_t i = 0; i < first->count; i++) {
+        first_bytes += first->lines[i].size;
+    }
+    double lines = 1.05 * (double)bytes * (double)first->count / (double)first_bytes;
+    return lines > MOST ? MOST : LEAST + (uint64_t)lines;
+}
+
+static void start_filter(dedup *self, const batch *first) {
+    bloomery_options options = self->options;
+    if (options.capacity == 0 && options.window_keys == 0 && options.window_ms == 0) {
+        options.capacity = first_capacity(&self->input, first);
+    }
+    require_ok(bloomery_create(&self->seen, &options), "dedup");
+}
+
+static bool print_lines(void *context, batch *lines) {
+    dedup *self = context;
+    if (self->state != NULL) {
+        print_and_record(self->state, lines, self->prints_new);
+        return true;
+    }
+    if (self->seen == NULL) {
+        start_filter(self, lines);
+    }
+    require_ok(bloomery_add_if_new_many(self->seen, lines->keys, lines->count, lines->marks),
+               "dedup");
+    print_marked_lines(lines, self->prints_new);
+    return true;
+}
+
+static void print_header(void *context, bloomery_key row) {
+    dedup *self = context;
+    if (!self->has_printed_header) {
+        print_line(row, self->input.separator);
+    }
+    self->has_printed_header = true;
+}
+
+static void tick(void *context) {
+    dedup *self = context;
+    if (self->state != NULL) {
+        save_state_if_due(self->state);
+    }
+}
+
+static int run(const arguments *given) {
+    dedup self = {
+        .options = given_filter_options(given),
+        .input = given_input(given, 0),
+        .prints_new = !is_given(given, &repeats_option),
+    };
+    self.options.error_rate = self.options.error_rate != 0 ? self.options.error_rate : DEFAULT_RATE;
+    require_ok(bloomery_plan(&self.options, &(bloomery_stats){0}), "dedup");
+    self.input.keeps_empty_lines = true;
+    self.input.prints_lines = true;
+    self.input.key_type = self.options.key_type;
+    if (is_given(given, &state_option)) {
+        self.state = open_state(given_text(given, &state_option), &self.options);
+        self.input.key_type = state_key_type(self.state);
+    }
+    read_input(&self.input, &(batch_handler){&self, NULL, print_lines, print_header, tick});
+    if (self.state != NULL) {
+        close_state(self.state);
+    }
+    bloomery_free(self.seen);
+    return EXIT_YES;
+}
+
+const command dedup_command = {
+    .name = "dedup",
+    .usage = "[INPUT...]",
+    .summary = "Print each line the first time that it appears",
+    .description =
+        "Keeps the order, streams, and takes about 7 bytes for each distinct line however long it "
+        "is. A false positive drops a new line, so the default rate is 1e-9. With --window it "
+        "forgets old lines, and runs for ever in constant memory.\n"
+        "The --state file is saved at the end, on SIGINT, SIGTERM and SIGHUP, and every few "
+        "seconds. It never records a line before that line is written out.",
+    .example = "bloomery dedup urls.txt.gz > distinct.txt\n"
+               "tail -f access.log | bloomery dedup --window 24h --state seen.bloom",
+    .options = OPTIONS(&error_rate_option, &capacity_option, &window_option, &state_option,
+                       &repeats_option, &seed_option, &keys_option, INPUT_OPTIONS),
+    .most_operands = ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,155 @@
+#include "files.h"
+
+#include "input/block.h"
+#include "input/stream.h"
+#include "output.h"
+#include "quantity.h"
+#include "report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Whether the path leads to something that can be neither mapped nor replaced. */
+static bool is_stream(const char *path) {
+    struct stat facts;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &facts) == 0 && (S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode)));
+}
+
+static bloomery_status open_from_stream(bloomery_filter **filter, const char *path,
+                                        const bloomery_options *options) {
+    struct stat facts;
+    if (strcmp(path, "-") == 0 ? isatty(STDIN_FILENO)
+                               : stat(path, &facts) == 0 && S_ISCHR(facts.st_mode)) {
+        fail("%s: is a device, not a filter; name a file or a pipe", path);
+    }
+    _Atomic uint64_t bytes_read = 0;
+    source piped = {.top = open_file_stream(path, &bytes_read)};
+    buffer bytes = {0};
+    for (size_t size = 1; size > 0; bytes.size += size) {
+        size = read_stream(piped.top, reserve(&bytes, BLOCK_BYTES), BLOCK_BYTES);
+    }
+    close_source(&piped);
+    bloomery_status status = bloomery_open_buffer(filter, bytes.bytes, bytes.size, options);
+    free(bytes.bytes);
+    return status;
+}
+
+bloomery_filter *read_filter(const char *path, bool maps, const bloomery_options *options) {
+    bloomery_options opening = {
+        .key_type = options->key_type != 0 ? options->key_type : BLOOMERY_KEYS_ANY,
+        .threads = options->threads,
+    };
+    bloomery_filter *filter = NULL;
+    if (is_stream(path)) {
+        require_ok(open_from_stream(&filter, path, &opening), path);
+    } else if (maps) {
+        require_ok(bloomery_map_with(&filter, path, &opening), path);
+    } else {
+        require_ok(bloomery_open_with(&filter, path, &opening), path);
+    }
+    return filter;
+}
+
+static void refuse_terminal(int descriptor, const char *path) {
+    if (isatty(descriptor)) {
+        fail("%s: is a terminal, and a filter is binary; give -o a file, or use a pipe", path);
+    }
+}
+
+void write_filter(const bloomery_filter *filter, const char *path) {
+    if (!is_stream(path)) {
+        require_ok(bloomery_save(filter, path), path);
+        return;
+    }
+    if (strcmp(path, "-") != 0 && freopen(path, "w", stdout) == NULL) {
+        fail_system(path, "open");
+    }
+    refuse_terminal(STDOUT_FILENO, path);
+    size_t size = 0;
+    require_ok(bloomery_save_buffer(filter, NULL, 0, &size), path);
+    void *bytes = allocate(size, 1);
+    require_ok(bloomery_save_buffer(filter, bytes, size, &size), path);
+    write_output(bytes, size);
+    free(bytes);
+}
+
+void require_room(bloomery_status status, const bloomery_filter *filter, const char *path) {
+    require_ok(status, path);
+    if (status == BLOOMERY_OVER_CAPACITY) {
+        bloomery_stats stats;
+        require_ok(bloomery_describe(filter, &stats), path);
+        fail("%s: these keys overfill a %s filter with room for %s, so nothing is saved; build it "
+             "with a larger -n or --memory, or as --kind growing",
+             path, bloomery_kind_name(stats.kind), show_number(stats.capacity).text);
+    }
+}
+
+void require_combined(bloomery_status status, const char *other_path) {
+    require_ok(status, other_path);
+    if (status == BLOOMERY_OVER_CAPACITY) {
+        fail("%s: the union would break the promised rate, so nothing is saved; build every part "
+             "with an -n that holds the keys of all",
+             other_path);
+    }
+}
+
+static void check_replaceable(const char *path) {
+    bloomery_filter *old = NULL;
+    bloomery_status status =
+        bloomery_map_with(&old, path, &(bloomery_options){.key_type = BLOOMERY_KEYS_ANY});
+    bloomery_free(old);
+    if (status == BLOOMERY_ERROR_IO || status == BLOOMERY_ERROR_NO_MEMORY) {
+        require_ok(status, path);
+    }
+    if (status < 0 && status != BLOOMERY_ERROR_DAMAGED && status != BLOOMERY_ERROR_VERSION) {
+        fail("%s: exists and is not a filter; check the order of the arguments, or replace it with "
+             "--force",
+             path);
+    }
+}
+
+void check_destination(const char *path, bool force) {
+    if (strncmp(path, "redis://", 8) == 0 || strncmp(path, "rediss://", 9) == 0) {
+        fail("a Redis URL cannot stand here; write a file, and `bloomery push` it");
+    }
+    if (strcmp(path, "-") == 0) {
+        refuse_terminal(STDOUT_FILENO, "standard output");
+    }
+    if (is_stream(path)) {
+        return;
+    }
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    if (exists && !S_ISREG(facts.st_mode)) {
+        fail("%s: is not a file; give the filter's own name", path);
+    }
+    if (*path == '\0' || (!exists && errno != ENOENT)) {
+        fail_system(path, "write");
+    }
+    char *real_path = follow_links(path);
+    if (access(dirname(real_path), W_OK) != 0 || (exists && !force && access(path, W_OK) != 0)) {
+        fail_system(path, "write");
+    }
+    free(real_path);
+    if (exists && !force && facts.st_size > 0) {
+        check_replaceable(path);
+    }
+}
+
+void check_updatable(const char *path) {
+    if (is_stream(path)) {
+        fail("%s: a pipe cannot be changed in place; name a file", path);
+    }
+    if (access(path, F_OK) != 0 && errno == ENOENT) {
+        fail("%s: no such filter; check the path, or make it with `bloomery build`", path);
+    }
+    if (access(path, W_OK) != 0) {
+        fail_system(path, "change");
+    }
+}
