@@ -3,10 +3,9 @@
 #ifndef BLOOMERY_CLI_STREAM_H
 #define BLOOMERY_CLI_STREAM_H
 
+#include <bloomery.h>
+
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 enum { HEAD_BYTES = 512, CODED_BYTES = 128 << 10 };
 
