@@ -1,0 +1,153 @@
+"""The command beside DCSO's bloom, sort -u and awk, on URL-like lines.
+
+Usage: command.py [--lines N] [--rounds N] [PART...], with parts from PARTS below."""
+
+import argparse
+import random
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from timing import MIB, latency, print_figure, print_ratio, print_timings, race, run, scratch_folder
+
+
+def write_urls(path: str, numbers: range, step: int = 1) -> None:
+    """Line n is a URL of about 60 bytes that depends only on n."""
+    chance = random.Random(1)
+
+    def word(shortest: int, longest: int) -> str:
+        return "".join(chance.choices("abcdefghijklmnop", k=chance.randint(shortest, longest)))
+
+    starts = [f"https://{word(3, 14)}.example.com/" for _ in range(4099)]
+    middles = [f"{word(2, 12)}/{word(3, 20)}?id=" for _ in range(4093)]
+    with open(path, "w") as file:
+        for first in range(0, len(numbers), 100_000):
+            some = (n * step for n in numbers[first:][:100_000])
+            file.write("".join([f"{starts[n % 4099]}{middles[n % 4093]}{n}\n" for n in some]))
+
+
+def compare(commands: dict[str, str], ratios: list[tuple[str, str, float]], rounds: int) -> None:
+    timings = race(commands, rounds)
+    print_timings(timings)
+    for ours, theirs, target in ratios:
+        print_ratio(f"{ours}, speed", timings[ours].seconds, timings[theirs].seconds, target)
+
+
+def build(lines: int, rounds: int) -> None:
+    ours = "bloomery build -o ours.bloom"
+    commands = {
+        "build -n, file": f"{ours} -n {lines} keys",
+        "build -n, pipe": f"cat keys | {ours} -n {lines}",
+        "build, file": f"{ours} keys",
+        "build, pipe": f"cat keys | {ours}",
+    }
+    ratios = [(name, "bloom create", 20.0) for name in commands]
+    commands["cat keys | wc -c, the floor for a pipe"] = "cat keys | wc -c > /dev/null"
+    commands["bloom create"] = f"bloom create -p 0.01 -n {lines} theirs.bloom < keys"
+    compare(commands, ratios, rounds)
+
+
+def check(lines: int, rounds: int) -> None:
+    run(f"bloomery build -o ours.bloom -n {lines} keys")
+    if not Path("theirs.bloom").exists():
+        run(f"bloom create -p 0.01 -n {lines} theirs.bloom < keys")
+    commands = {
+        "check, file": "bloomery check ours.bloom probes > /dev/null",
+        "check, pipe": "cat probes | bloomery check ours.bloom > /dev/null",
+    }
+    ratios = [(name, "bloom check", 20.0) for name in commands]
+    commands["bloom check"] = "bloom check theirs.bloom < probes > /dev/null"
+    compare(commands, ratios, rounds)
+
+
+def dedup(lines: int, rounds: int) -> None:
+    timings = race(
+        {
+            "dedup, file": "bloomery dedup keys > /dev/null",
+            "dedup, pipe": "cat keys | bloomery dedup > /dev/null",
+            "dedup --state, file": "rm -f state; bloomery dedup --state state keys > /dev/null",
+            "dedup --window 1M, file": "bloomery dedup --window 1M keys > /dev/null",
+            "sort -u, file": "LC_ALL=C sort -u keys > /dev/null",
+            "sort -u, pipe": "cat keys | LC_ALL=C sort -u > /dev/null",
+        },
+        rounds,
+    )
+    print_timings(timings)
+    for way in ("file", "pipe"):
+        ours, sort = timings[f"dedup, {way}"], timings[f"sort -u, {way}"]
+        print_ratio(f"dedup, {way}, speed", ours.seconds, sort.seconds, 4)
+        print_ratio(f"dedup, {way}, memory", ours.peaks, sort.peaks, 6)
+
+
+def awk(lines: int, rounds: int) -> None:
+    """On a tenth of the lines, since awk slows down as its table grows."""
+    run(f"head -n {lines // 10} keys > tenth")
+    timings = race(
+        {"dedup": "bloomery dedup tenth > /dev/null", "awk": "awk '!seen[$0]++' tenth > /dev/null"},
+        rounds,
+    )
+    print_timings(timings)
+    print_ratio("dedup, speed", timings["dedup"].seconds, timings["awk"].seconds)
+    print_ratio("dedup, memory", timings["dedup"].peaks, timings["awk"].peaks)
+
+
+def kinds(lines: int, rounds: int) -> None:
+    commands = {}
+    for kind in ("growing", "fixed", "counting", "window", "frozen", "classic"):
+        size = "--window" if kind == "window" else "-n"
+        commands[f"build {kind}"] = f"bloomery build -o {kind} --kind {kind} {size} {lines} keys"
+        commands[f"check {kind}"] = f"bloomery check {kind} probes > /dev/null"
+    print_timings(race(commands, rounds))
+
+
+def forms(lines: int, rounds: int) -> None:
+    """On a tenth of the lines, since packing them takes long."""
+    run(f"head -n {lines // 10} keys > plain; gzip -1k plain; zstd -q plain; seq {lines // 10} > ids")
+    run("sed 's/^/7,/; s/$/,\"a, b\"/' plain > table; iconv -t UTF-16 plain > utf16")
+    inputs = ["plain", "plain.gz", "plain.zst", "utf16", "--column 2 table"]
+    inputs += ["--keys casefold plain", "--keys int64 ids"]
+    commands = {name: f"bloomery build -o form.bloom -n {lines // 10} {name}" for name in inputs}
+    print_timings(race(commands, rounds))
+
+
+def one_key(lines: int, rounds: int) -> None:
+    run("bloomery build -o large.bloom --memory 2GB keys")
+    words = ["bloomery", "check", "large.bloom", "-k", "potato"]
+    print_figure("check -k on 2 GB", [1000 * each for each in latency(words)], "ms", at_most=10)
+    print_figure("its peak memory", [run(" ".join(words))[1] / MIB], "MiB")
+    Path("large.bloom").unlink()
+
+
+def memory(lines: int, rounds: int) -> None:
+    """Time must grow in step with the input, and memory must not."""
+    for count in (lines, 10 * lines):
+        seconds, peak = run(f"seq {count} | bloomery build -o sized.bloom")
+        extra = (peak - Path("sized.bloom").stat().st_size) / MIB
+        print_figure(f"build of {count:,} without -n, time", [1e9 * seconds / count], "ns a key")
+        print_figure("  memory beyond the filter", [extra], "MiB", at_most=512)
+
+
+PARTS: dict[str, Callable[[int, int], None]] = {
+    part.__name__: part for part in (build, check, dedup, awk, kinds, forms, one_key, memory)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, default=10_000_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    given = parser.parse_args()
+    with scratch_folder():
+        write_urls("keys", range(given.lines))
+        write_urls("probes", range(given.lines), step=2)  # half of them are keys
+        for name in given.parts or PARTS:
+            print(f"{name}, with {given.lines:,} lines", flush=True)
+            if name in ("build", "check") and not shutil.which("bloom"):
+                print("  skipped: install golang-github-dcso-bloom-cli")
+            else:
+                PARTS[name](given.lines, given.rounds)
+
+
+if __name__ == "__main__":
+    main()

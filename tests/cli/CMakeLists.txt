@@ -1,0 +1,3 @@
+if(TARGET bloomery_command)
+  bloomery_add_tests(bloomery_command)
+endif()
