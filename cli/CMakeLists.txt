@@ -17,3 +17,7 @@ target_include_directories(bloomery_command PUBLIC .)
 target_link_libraries(bloomery_command PUBLIC
   bloomery_keys_static bloomery_static PkgConfig::cli_libraries ${CSV_LIBRARY} Threads::Threads m)
 
+add_executable(bloomery_cli main.c)
+set_target_properties(bloomery_cli PROPERTIES OUTPUT_NAME bloomery)
+target_link_libraries(bloomery_cli PRIVATE bloomery_command)
+install(TARGETS bloomery_cli)

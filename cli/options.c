@@ -40,7 +40,7 @@ const option capacity_option = {
 const option kind_option = {
     .name = "kind",
     .value = "KIND",
-    .help = "the kind of filter; growing by default",
+    .help = "the kind of filter",
     .choices = (const choice[]){{"growing", BLOOMERY_GROWING},
                                 {"fixed", BLOOMERY_FIXED},
                                 {"counting", BLOOMERY_COUNTING},

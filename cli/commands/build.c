@@ -32,7 +32,7 @@ const command build_command = {
         "Reads one key a line from each INPUT, or from standard input. An INPUT may be compressed "
         "or an archive. Without -n the filter is sized for the distinct keys that it reads, so "
         "give "
-        "-n to filters that you mean to merge. The default rate is 1%.\n"
+        "-n to filters that you mean to merge. The default is a growing filter at 1%.\n"
         "FILTER is replaced atomically, and only if it is a filter. -o - writes to a pipe.",
     .example = "bloomery build -o words.bloom /usr/share/dict/words\n"
                "bloomery build -o users.bloom -p 0.01% --column email --keys casefold users.csv.gz",

@@ -29,6 +29,7 @@ static const signature signatures[] = {
     {"PK\x03\x04", 4, 0, ZIP},
     {"PK\x05\x06", 4, 0, ZIP}, /* an empty one */
     {"7z\xbc\xaf\x27\x1c", 6, 0, SEVEN_ZIP},
+    {"\211BLOOM\r\n", 8, 0, FILTER},
 };
 
 static const struct {
@@ -183,6 +184,10 @@ bool next_text(source *from) {
         if (format == PLAIN) {
             from->top = decoded(from->top, from->separator);
             return true;
+        }
+        if (format == FILTER) {
+            fail("%s: is a filter, not a list of keys; check the order of the arguments",
+                 from->top->name);
         }
         if (depth_of(from->top) == MAX_NESTING) {
             fail("%s: packed more than %d levels deep; unpack it first", from->top->name,

@@ -37,7 +37,7 @@ void *stack_stream(stream *below, size_t size);
 
 _Noreturn void fail_to_unpack(const stream *packed, const char *cause);
 
-typedef enum packing { PLAIN, GZIP, BZIP2, XZ, ZSTD, LZ4, TAR, ZIP, SEVEN_ZIP } packing;
+typedef enum packing { PLAIN, GZIP, BZIP2, XZ, ZSTD, LZ4, TAR, ZIP, SEVEN_ZIP, FILTER } packing;
 
 /* "-" is standard input. Adds the bytes that it reads to `*progress`. */
 stream *open_file_stream(const char *path, _Atomic uint64_t *progress);

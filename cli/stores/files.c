@@ -21,11 +21,14 @@ static bool is_stream(const char *path) {
            (stat(path, &facts) == 0 && (S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode)));
 }
 
+static bool is_device(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISCHR(facts.st_mode);
+}
+
 static bloomery_status open_from_stream(bloomery_filter **filter, const char *path,
                                         const bloomery_options *options) {
-    struct stat facts;
-    if (strcmp(path, "-") == 0 ? isatty(STDIN_FILENO)
-                               : stat(path, &facts) == 0 && S_ISCHR(facts.st_mode)) {
+    if (strcmp(path, "-") == 0 ? isatty(STDIN_FILENO) : is_device(path)) {
         fail("%s: is a device, not a filter; name a file or a pipe", path);
     }
     _Atomic uint64_t bytes_read = 0;
@@ -56,21 +59,11 @@ bloomery_filter *read_filter(const char *path, bool maps, const bloomery_options
     return filter;
 }
 
-static void refuse_terminal(int descriptor, const char *path) {
-    if (isatty(descriptor)) {
-        fail("%s: is a terminal, and a filter is binary; give -o a file, or use a pipe", path);
-    }
-}
-
 void write_filter(const bloomery_filter *filter, const char *path) {
-    if (!is_stream(path)) {
+    if (strcmp(path, "-") != 0) {
         require_ok(bloomery_save(filter, path), path);
         return;
     }
-    if (strcmp(path, "-") != 0 && freopen(path, "w", stdout) == NULL) {
-        fail_system(path, "open");
-    }
-    refuse_terminal(STDOUT_FILENO, path);
     size_t size = 0;
     require_ok(bloomery_save_buffer(filter, NULL, 0, &size), path);
     void *bytes = allocate(size, 1);
@@ -114,12 +107,24 @@ static void check_replaceable(const char *path) {
     }
 }
 
+static bool is_terminal(const char *path) {
+    if (strcmp(path, "-") == 0) {
+        return isatty(STDOUT_FILENO);
+    }
+    int device = is_device(path) ? open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC) : -1;
+    bool result = isatty(device);
+    if (device >= 0) {
+        close(device);
+    }
+    return result;
+}
+
 void check_destination(const char *path, bool force) {
     if (strncmp(path, "redis://", 8) == 0 || strncmp(path, "rediss://", 9) == 0) {
         fail("a Redis URL cannot stand here; write a file, and `bloomery push` it");
     }
-    if (strcmp(path, "-") == 0) {
-        refuse_terminal(STDOUT_FILENO, "standard output");
+    if (is_terminal(path)) {
+        fail("%s: is a terminal, and a filter is binary; give -o a file, or use a pipe", path);
     }
     if (is_stream(path)) {
         return;
@@ -133,7 +138,7 @@ void check_destination(const char *path, bool force) {
         fail_system(path, "write");
     }
     char *real_path = follow_links(path);
-    if (access(dirname(real_path), W_OK) != 0 || (exists && !force && access(path, W_OK) != 0)) {
+    if (access(dirname(real_path), W_OK) != 0 || (exists && access(path, W_OK) != 0)) {
         fail_system(path, "write");
     }
     free(real_path);
