@@ -1,6 +1,5 @@
 #include "bit_array.h"
 #include "chance.h"
-#include "hash.h"
 
 #include <math.h>
 
@@ -38,24 +37,18 @@ uint64_t blm_cells_of_bits(const shape *self) {
     return self->slots;
 }
 
-/* Each bit has a hash of its own. Double hashing would put a floor of about n / m^2 under the rate,
- * which small filters feel. */
-ALWAYS_INLINE void find_bits(const shape *array, const uint64_t *hash, uint64_t *bits) {
-    uint64_t high = array->hash_words > 1 ? hash[1] : 0;
-    uint64_t word = hash[0];
-    for (unsigned i = 0; i < array->hashes; i++, word = next_hash(word, high)) {
-        bits[i] = scale(word, array->slots);
-    }
+ALWAYS_INLINE uint64_t native_bit(const bit_array *array, const uint64_t *hash, unsigned index) {
+    uint64_t high = array->shape.hash_words > 1 ? hash[1] : 0;
+    return classic_bit(hash[0], high, index, array->shape.slots);
 }
 
-DEFINE_BIT_ARRAY(classic, blm_hash, find_bits)
+DEFINE_BIT_ARRAY(classic, blm_hash, native_bit)
 
 static bool fetch(const layer *self, const uint64_t *hash, range_fetcher *fetch_range,
                   void *context) {
-    uint64_t bits[BLOOMERY_MAX_HASHES];
-    find_bits(&self->shape, hash, bits);
-    for (unsigned i = 0; i < self->shape.hashes; i++) {
-        if (!fetch_range(context, bits[i] / 8, 1)) {
+    const bit_array array = bit_array_of(self);
+    for (unsigned index = 0; index < self->shape.hashes; index++) {
+        if (!fetch_range(context, native_bit(&array, hash, index) / 8, 1)) {
             return false;
         }
     }
