@@ -5,6 +5,9 @@
 
 static const format *const formats[] = {
     &blm_native,
+    &blm_guava,
+    &blm_go,
+    &blm_parquet,
 };
 
 const format *blm_find_format(bloomery_format id) {

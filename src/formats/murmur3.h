@@ -1,0 +1,11 @@
+/* MurmurHash3 x64_128 with seed 0, which both Guava and Go use. */
+#ifndef BLOOMERY_MURMUR3_H
+#define BLOOMERY_MURMUR3_H
+
+#include "batch.h"
+
+/* Words 0 and 1 are the hash of the key. Words 2 and 3, which only Go reads, are the hash of the
+ * key followed by the byte 1. */
+hasher blm_murmur3;
+
+#endif
