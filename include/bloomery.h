@@ -435,6 +435,7 @@ BLOOMERY_API bloomery_status bloomery_set_index_id(bloomery_filter *filter, uint
 }
 #endif
 
+#include <bloomery/bare.h>
 #include <bloomery/index.h>
 #include <bloomery/monitor.h>
 
