@@ -5,6 +5,8 @@
 #include "gate.h"
 #include "io/pager.h"
 #include "kernels/kernel.h"
+#include "kinds/collecting.h"
+#include "kinds/frozen.h"
 #include "layouts/lines.h"
 #include "memory.h"
 #include "status.h"
@@ -138,6 +140,9 @@ void blm_choose_single_calls(bloomery_filter *filter) {
         bool is_one_line = lines->spread == 1 && lines->hashes == LANES;
         filter->single = is_one_line ? blm_kernel()->one_line : blm_kernel()->any_lines;
     }
+    if (filter->kind == &blm_frozen && !filter->pager) {
+        filter->single = blm_frozen_single_calls();
+    }
     if (filter->settings.exact_count || filter->settings.index_id) {
         filter->single.add = blm_batch_of_one.add;
         filter->single.add_u64 = blm_batch_of_one.add_u64;
@@ -170,8 +175,9 @@ static bloomery_status start_filter(bloomery_filter *filter, const bloomery_opti
                                     const blueprint *plan) {
     filter->format = blm_find_format(options->format);
     filter->settings = plan->settings;
-    if (plan->settings.kind == BLOOMERY_FROZEN || (options->size_to_fit && !options->bits)) {
-        return FAIL(BLOOMERY_ERROR_UNSUPPORTED, "collecting keys is not built yet");
+    bool has_own_size = options->bits || plan->settings.kind == BLOOMERY_WINDOW;
+    if (plan->settings.kind == BLOOMERY_FROZEN || (options->size_to_fit && !has_own_size)) {
+        return blm_start_collecting(filter, options);
     }
     return blm_follow_plan(filter, plan);
 }

@@ -1,6 +1,7 @@
 /* The header of a native file. The offsets here are those of the tables in docs/format.md. */
 #include "layouts/bits.h"
 #include "layouts/lines.h"
+#include "layouts/ribbon.h"
 #include "memory.h"
 #include "native.h"
 #include "status.h"
@@ -21,6 +22,7 @@ static const layout *find_layout(uint8_t id) {
         [LAYOUT_LINES] = &blm_lines,
         [LAYOUT_COUNTERS] = &blm_counters,
         [LAYOUT_BITS] = &blm_bits,
+        [LAYOUT_RIBBON] = &blm_ribbon,
     };
     return id < COUNT_OF(layouts) ? layouts[id] : NULL;
 }
