@@ -60,6 +60,7 @@ add_subdirectory(src)
 include(cmake/package.cmake)
 add_parts(keys cli integrations/leveldb)
 if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(tools/manual)
   set(CMAKE_INSTALL_RPATH $ORIGIN/..) # plug-ins lie in lib/bloomery
   add_parts(integrations/pam integrations/redis integrations/varnish examples)
 endif()
