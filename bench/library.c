@@ -1,0 +1,68 @@
+/* The headline races with Boost.Bloom and libbloom, and the chart of them. */
+#include "harness/cells.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define STRINGS .shortest = 8, .longest = 40
+
+/* No filter beyond the caches can be faster than this: one random cache line a key, prefetched. */
+static void print_memory_limit(void) {
+    enum { BYTES = 128 << 20, LINE = 64, READS = 20000000, AHEAD = 32, HUGE_PAGE = 2 << 20 };
+    uint8_t *table = aligned_alloc(HUGE_PAGE, BYTES);
+    require(table ? BLOOMERY_OK : BLOOMERY_ERROR_NO_MEMORY);
+    madvise(table, BYTES, MADV_HUGEPAGE);
+    memset(table, 1, BYTES);
+    size_t offsets[AHEAD] = {0};
+    uint64_t random = 1;
+    double start = now_ns();
+    for (size_t i = 0; i < READS; i++) {
+        (void)*(volatile uint8_t *)&table[offsets[i % AHEAD]];
+        offsets[i % AHEAD] = next_random(&random) % (BYTES / LINE) * LINE;
+        __builtin_prefetch(&table[offsets[i % AHEAD]]);
+    }
+    printf("The limit: one core fetches a random line of a 128 MiB table every %.2f ns.\n",
+           (now_ns() - start) / READS);
+    free(table);
+}
+
+int main(int argc, char **argv) {
+    double in_cache_target = strcmp(bloomery_cpu(), "avx512") == 0 ? 2 : 1;
+    cell cells[] = {
+        {.name = "batch, integers, 20,000 keys",
+         {.count = 20000},
+         in_cache_target,
+         .with_libbloom = true},
+        {.name = "batch, strings, 100,000 keys",
+         {.count = 100000, STRINGS},
+         2.5,
+         .with_libbloom = true},
+        {.name = "batch, integers, 10M keys", {.count = 10000000}, 1.3, 2},
+        {.name = "batch, integers, 100M keys", {.count = 100000000}, 1.3, 2},
+        {.name = "batch, strings, 10M keys",
+         {.count = 10000000, STRINGS},
+         1.7,
+         2.5,
+         .with_libbloom = true},
+        {.name = "one call a key, strings, 100,000 keys",
+         {.count = 100000, STRINGS, .batch = 1},
+         1.5},
+        {.name = "one call a key, integers, 20,000 keys", {.count = 20000, .batch = 1}, 1},
+        {.name = "one call a key, integers, 10M keys", {.count = 10000000, .batch = 1}, 1},
+    };
+    run_cells(cells, COUNT_OF(cells), argv + 1);
+    if (argc > 1) {
+        return 0;
+    }
+    print_memory_limit();
+    if (cells[0].add.median != 0) {
+        char path[4096];
+        const char *build = getenv("BLOOMERY_BUILD");
+        snprintf(path, sizeof path, "%s/speed.svg", build ? build : ".");
+        draw_chart(cells, COUNT_OF(cells), path);
+        printf("The chart is in %s.\n", path);
+    }
+    return 0;
+}

@@ -1,0 +1,1 @@
+set(libraries bench_boost_baseline)
