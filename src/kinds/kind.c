@@ -7,6 +7,7 @@ const kind *blm_find_kind(bloomery_kind id) {
         [BLOOMERY_GROWING] = &blm_growing,
         [BLOOMERY_FIXED] = &blm_fixed,
         [BLOOMERY_COUNTING] = &blm_counting,
+        [BLOOMERY_WINDOW] = &blm_window,
         [BLOOMERY_FROZEN] = &blm_frozen,
         [BLOOMERY_CLASSIC] = &blm_classic,
     };
