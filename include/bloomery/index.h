@@ -74,8 +74,8 @@ typedef struct bloomery_indexer bloomery_indexer;
 
 /* `index` lists the keys that `filter` holds so far; it is NULL for an empty filter.
  *
- * New digests take at most `options->memory` bytes, default 256 MiB, and then spill to
- * `options->temporary_folder`. `options` may be NULL, and its other fields are not read. */
+ * Added digests take at most 160 MiB, and then spill to `options->temporary_folder`. `options` may
+ * be NULL, and its other fields are not read. */
 BLOOMERY_API bloomery_status bloomery_indexer_create_sized(bloomery_indexer **indexer,
                                                            bloomery_filter *filter,
                                                            const bloomery_index *index,

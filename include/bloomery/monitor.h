@@ -101,7 +101,7 @@ BLOOMERY_API bloomery_status bloomery_monitor_contains_many_u64(bloomery_monitor
 
 /* Tells what became of a "maybe", from any thread and at any later time. Report true positives and
  * unknown outcomes too: the alarm allows for false positives among those still to come. The batch
- * forms take the filter's answers in `found`, and read `present` only where those are true. */
+ * forms take the filter's answers in `found`, and heed `present` only where those are true. */
 BLOOMERY_API void bloomery_monitor_report(bloomery_monitor *monitor, const void *data, size_t size,
                                           bloomery_outcome outcome);
 BLOOMERY_API void bloomery_monitor_report_u64(bloomery_monitor *monitor, uint64_t key,
