@@ -2,6 +2,7 @@
 
 extern const command build_command, add_command, remove_command, check_command, dedup_command,
     merge_command, plan_command, info_command, verify_command, explain_command;
+extern const command audit_command, rebuild_command;
 
 /* clang-format off */
 const command *const all_commands[] = {
@@ -15,6 +16,8 @@ const command *const all_commands[] = {
     &info_command,
     &verify_command,
     &explain_command,
+    &audit_command,
+    &rebuild_command,
     NULL,
 };
 /* clang-format on */

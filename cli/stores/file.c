@@ -1,6 +1,7 @@
 /* A filter in a file of its own. */
 #include "store.h"
 
+#include "exact.h"
 #include "files.h"
 #include "report.h"
 
@@ -59,6 +60,7 @@ static void check_keys(store *base, batch *keys) {
 }
 
 static void combine(store *base, const store *other, bool intersect) {
+    refuse_exact_part(other);
     const bloomery_filter *theirs = local_filter(other);
     bloomery_status status =
         intersect ? bloomery_intersect(base->filter, theirs) : bloomery_union(base->filter, theirs);

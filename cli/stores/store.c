@@ -42,11 +42,11 @@ static void settle_key_type(store *opened, const store_request *request) {
 }
 
 store *open_store(const store_request *request) {
-    store *opened = open_file_store(request);
+    store *opened = open_local_store(request);
     if (!request->ignores_keys) {
         settle_key_type(opened, request);
     }
-    return opened;
+    return request->metrics != NULL ? count_checks(opened, request->metrics) : opened;
 }
 
 const bloomery_filter *local_filter(const store *from) {

@@ -76,4 +76,10 @@ void commit_and_close(store *changed);
 
 store *open_file_store(const store_request *request);
 
+/* The file store, under its exact index if it has one or is to get one. */
+store *open_local_store(const store_request *request);
+
+/* A store that only checks, and keeps the counts in a file. */
+store *count_checks(store *inner, const char *metrics_path);
+
 #endif
