@@ -69,9 +69,9 @@ void free_block(block *used) {
 
 /* ---- Splitting ------------------------------------------------------------------------------- */
 
-/* memchr for each line mispredicts a branch or two a line. This takes none for lines of 16 bytes
- * and more, by the method of Langdale and Lemire's simdjson. */
-enum { WORD_BYTES = 64, STRETCH_BYTES = 64 * WORD_BYTES, ENDS_AT_ONCE = 4 };
+/* memchr for each line mispredicts a branch or two a line. As in Langdale and Lemire's simdjson,
+ * this takes a fixed number of positions from the mask of each word, and keeps the real ones. */
+enum { WORD_BYTES = 64, STRETCH_BYTES = 64 * WORD_BYTES };
 
 /* Bit i tells whether byte i is `separator`. */
 static uint64_t find_in_word(const char *bytes, char separator) {
@@ -96,12 +96,13 @@ static uint64_t find_in_word(const char *bytes, char separator) {
 }
 
 /* Writes the offset of each separator to `ends`, which needs one spare entry. */
-static size_t find_ends(const char *text, size_t from, size_t to, char separator, uint32_t *ends) {
+static inline size_t find_ends(const char *text, size_t from, size_t to, char separator,
+                               int at_once, uint32_t *ends) {
     size_t count = 0;
     for (size_t at = from; at < to; at += WORD_BYTES) {
         uint64_t found = find_in_word(text + at, separator);
         do {
-            for (int i = 0; i < ENDS_AT_ONCE; i++) {
+            for (int i = 0; i < at_once; i++) {
                 ends[count] = (uint32_t)at + (uint32_t)__builtin_ctzll(found | UINT64_C(1) << 63);
                 count += found != 0;
                 found &= found - 1;
@@ -119,10 +120,13 @@ void split_lines(block *whole, bool keeps_empty_lines) {
     int dropped = separator == '\n' ? '\r' : -256; /* before a separator; no char is -256 */
 
     size_t start = 0;
+    size_t end_count = 0;
     for (size_t from = 0; from < size; from += STRETCH_BYTES) {
         uint32_t ends[STRETCH_BYTES + 1];
         size_t to = size - from > STRETCH_BYTES ? from + STRETCH_BYTES : size;
-        size_t end_count = find_ends(text, from, to, separator, ends);
+        bool lines_are_short = end_count > 2 * STRETCH_BYTES / WORD_BYTES; /* as they just were */
+        end_count = lines_are_short ? find_ends(text, from, to, separator, 4, ends)
+                                    : find_ends(text, from, to, separator, 2, ends);
         reserve_lines(whole, end_count);
         bloomery_key *lines = whole->batch.lines;
         size_t count = whole->batch.count;
