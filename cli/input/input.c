@@ -10,13 +10,15 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 /* Reading and delivering are serial, and keep about this many workers busy. */
-enum { MAX_WORKERS = 6, TICK_MS = 1000, IDLE_MS = 100 };
+enum { MAX_WORKERS = 6 };
+enum { MAX_YIELDS = 300, TICK_MS = 1000, IDLE_MS = 100 };
 
 typedef struct reader reader;
 
@@ -45,7 +47,7 @@ struct reader {
     pthread_mutex_t state;
     pthread_cond_t turn_passed;
     pthread_cond_t work_ended;
-    uint64_t turn; /* the ticket that may be delivered */
+    _Atomic uint64_t turn; /* the ticket that may be delivered */
     unsigned running;
     unsigned holding; /* workers that hold a block, and so may call the handler */
     bool is_stopped;
@@ -93,6 +95,10 @@ static bool deliver_in_turn(reader *self, block *ready) {
 /* False if reading was stopped first. */
 static bool await_turn(worker *self) {
     reader *all = self->reader;
+    /* Waking from sleep takes half as long as a delivery, and nobody delivers meanwhile. */
+    for (int tries = 0; tries < MAX_YIELDS && all->turn + 1 == self->ticket; tries++) {
+        sched_yield();
+    }
     pthread_mutex_lock(&all->state);
     while (all->turn != self->ticket && !all->is_stopped) {
         pthread_cond_wait(&all->turn_passed, &all->state);
