@@ -107,12 +107,6 @@ arguments parse_arguments(const command *chosen, int count, char **words) {
     return given;
 }
 
-void free_arguments(arguments *given) {
-    free(given->operands);
-    free(given->settings);
-    free(given->keys);
-}
-
 const char *given_text(const arguments *given, const option *which) {
     for (size_t i = 0; i < given->setting_count; i++) {
         if (given->settings[i].option == which) {

@@ -73,7 +73,6 @@ struct arguments {
 
 /* `words[0]` is the last word of the command's name. Answers --help itself, and exits. */
 arguments parse_arguments(const command *chosen, int count, char **words);
-void free_arguments(arguments *given);
 
 bool is_given(const arguments *given, const option *which);
 

@@ -76,10 +76,9 @@ static int dispatch(int count, char **words) {
     const command *chosen = find_command(words);
     if (chosen != NULL) {
         int skipped = words_in_name(chosen->name, words) - 1;
-        arguments given = parse_arguments(chosen, count - skipped, words + skipped);
-        int status = chosen->run(&given);
-        free_arguments(&given);
-        return status;
+        static arguments given; /* they last as long as the process, as argv does */
+        given = parse_arguments(chosen, count - skipped, words + skipped);
+        return chosen->run(&given);
     }
     if (!is_help(words[0]) && !is_help(words[1]) && find_family(all_commands, words[0]) != NULL) {
         fail("%s: a second word must say what to do; see `bloomery %s --help`", words[0], words[0]);

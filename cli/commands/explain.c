@@ -23,12 +23,22 @@ static int by_cell(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+static unsigned bit_at(const footprint *key, uint64_t index) {
+    return key->layer.table[index / 8] >> index % 8 & 1U;
+}
+
+/* Each 512 counters lie in four planes, one for each binary digit; see docs/format.md. */
 static char cell_sign(const footprint *key, uint64_t cell) {
-    const uint8_t *table = key->layer.table;
-    if (key->has_counters) {
-        return ".123456789abcdef"[table[cell / 2] >> cell % 2 * 4 & 15];
+    enum { PLANES = 4, PLANE_BITS = 512 };
+    if (!key->has_counters) {
+        return ".#"[bit_at(key, cell)];
     }
-    return ".#"[table[cell / 8] >> cell % 8 & 1];
+    uint64_t first = cell / PLANE_BITS * PLANES * PLANE_BITS + cell % PLANE_BITS;
+    unsigned count = 0;
+    for (unsigned plane = 0; plane < PLANES; plane++) {
+        count |= bit_at(key, first + plane * PLANE_BITS) << plane;
+    }
+    return ".123456789abcdef"[count];
 }
 
 /* Draws the row that starts at `first`, and arrows from probe `next` on. Returns the probe after

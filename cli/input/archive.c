@@ -19,6 +19,7 @@ typedef struct archive_stream {
     char *label; /* "list.zip(a.txt)" */
     FILE *spool;
     locale_t utf8;
+    la_int64_t packed_bytes; /* that libarchive was given */
     char packed[CODED_BYTES];
 } archive_stream;
 
@@ -93,13 +94,19 @@ static bool next_member(stream *base) {
         }
         const char *path = archive_entry_pathname(entry);
         path = path != NULL ? path : "?";
-        if (archive_entry_filetype(entry) == AE_IFREG && !is_clutter(path)) {
+        /* Not just regular files: what was packed from a pipe is listed as one. */
+        mode_t type = archive_entry_filetype(entry);
+        if (type != AE_IFDIR && type != AE_IFLNK && !is_clutter(path)) {
             name_member(self, path);
             if (archive_entry_is_encrypted(entry)) {
                 fail("%s: is encrypted; unpack it first", base->name);
             }
             return true;
         }
+    }
+    /* The bzip2 decoder takes a part whose header is cut or damaged for the end. */
+    if (!self->has_paths && archive_filter_bytes(self->archive, -1) < self->packed_bytes) {
+        fail_to_unpack(base, "other bytes follow its last whole part");
     }
     return false;
 }
@@ -120,7 +127,9 @@ static la_ssize_t read_below(struct archive *archive, void *context, const void 
     (void)archive;
     archive_stream *self = context;
     *bytes = self->packed;
-    return (la_ssize_t)read_stream(self->stream.below, self->packed, CODED_BYTES);
+    la_ssize_t size = (la_ssize_t)read_stream(self->stream.below, self->packed, CODED_BYTES);
+    self->packed_bytes += size;
+    return size;
 }
 
 /* Copies the bytes below to a file with no name, and returns its descriptor. */

@@ -63,12 +63,18 @@ input given_input(const arguments *given, size_t first_operand) {
 uint64_t input_bytes(const input *from) {
     uint64_t total = 0;
     bool is_known = true;
+    struct stat output;
+    bool prints_to_file =
+        from->prints_lines && fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode);
     for (size_t i = 0; i < from->path_count; i++) {
         const char *path = from->paths[i];
         bool is_standard = strcmp(path, "-") == 0;
         struct stat facts;
         if ((is_standard ? fstat(STDIN_FILENO, &facts) : stat(path, &facts)) != 0) {
             fail_system(is_standard ? "standard input" : path, "open");
+        }
+        if (prints_to_file && facts.st_dev == output.st_dev && facts.st_ino == output.st_ino) {
+            fail("%s: is the output too; write to another file", path);
         }
         total += (uint64_t)facts.st_size;
         is_known &= S_ISREG(facts.st_mode);

@@ -203,6 +203,15 @@ static void free_worker(worker *ended) {
     bloomery_key_parser_free(ended->parser);
 }
 
+/* After a stop, a worker may wait on a pipe for ever. The reader then lasts until the exit. */
+static void abandon(reader *self, unsigned workers) {
+    __attribute__((used)) static reader *abandoned;
+    abandoned = self;
+    for (unsigned i = 0; i < workers; i++) {
+        pthread_detach(self->workers[i].thread);
+    }
+}
+
 static void read_files(const input *from, const batch_handler *handler) {
     reader *self = allocate(1, sizeof *self);
     *self = (reader){
@@ -220,7 +229,8 @@ static void read_files(const input *from, const batch_handler *handler) {
     bool have_ended = watch_workers(self);
     show_status("");
     if (!have_ended) {
-        return; /* a worker may wait on a pipe for ever, so the reader is left to it */
+        abandon(self, workers);
+        return;
     }
     for (unsigned i = 0; i < workers; i++) {
         pthread_join(self->workers[i].thread, NULL);

@@ -53,7 +53,8 @@ typedef struct batch_handler {
  * that is standard input. */
 input given_input(const arguments *given, size_t first_operand);
 
-/* The size of all the files, or UNKNOWN_BYTES if one is a pipe. Fails if one is missing. */
+/* The size of all the files, or UNKNOWN_BYTES if one is a pipe. Fails if one is missing, or is
+ * where the lines are printed to. */
 #define UNKNOWN_BYTES UINT64_MAX
 uint64_t input_bytes(const input *from);
 

@@ -14,7 +14,7 @@ typedef struct progress {
 /* Of a clock that never steps. */
 uint64_t steady_ms(void);
 
-/* Also fails for an input that is missing, before hours go into those before it. */
+/* Fails as input_bytes does, before hours go into the files that are there. */
 progress start_progress(const input *from);
 
 /* Draws nothing in the first second, and then a few times a second. */

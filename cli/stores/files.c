@@ -14,8 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Whether the path leads to something that can be neither mapped nor replaced. */
-static bool is_stream(const char *path) {
+bool is_stream(const char *path) {
     struct stat facts;
     return strcmp(path, "-") == 0 ||
            (stat(path, &facts) == 0 && (S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode)));

@@ -4,6 +4,9 @@
 
 #include <bloomery.h>
 
+/* Whether the path is "-", a pipe or a device, which can be neither mapped nor replaced. */
+bool is_stream(const char *path);
+
 /* Fails, before any work is done, unless a filter may be written to `path`: its folder takes new
  * files, and what is there already is a filter, an empty file or `force`d away. */
 void check_destination(const char *path, bool force);

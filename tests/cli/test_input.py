@@ -302,6 +302,13 @@ def test_a_full_output_is_an_error(bloomery, build, words):
         assert process.wait(PATIENCE) == 2
 
 
+def test_an_input_cannot_be_the_output(bloomery, build):
+    Path("keys").write_bytes(b"a\n")
+    with open("keys", "ab") as keys, start(build, "dedup", "keys", stdout=keys) as dedup:
+        assert b"keys: is the output too" in dedup.stderr.read()
+    assert (dedup.returncode, Path("keys").read_bytes()) == (2, b"a\n")
+
+
 def test_progress_shows_on_a_terminal_only(bloomery, build):
     Path("keys").write_bytes(numbered(1_000_000))
     screen, terminal = pty.openpty()

@@ -1,0 +1,2 @@
+set(sources cli/quantity.c)
+set(options -max_len=64)
