@@ -4,6 +4,9 @@ extern const command build_command, add_command, remove_command, check_command, 
     merge_command, plan_command, info_command, verify_command, explain_command;
 extern const command audit_command, rebuild_command;
 
+extern const command password_build_command, password_check_command, url_build_command,
+    url_check_command;
+
 /* clang-format off */
 const command *const all_commands[] = {
     &build_command,
@@ -18,6 +21,10 @@ const command *const all_commands[] = {
     &explain_command,
     &audit_command,
     &rebuild_command,
+    &password_build_command,
+    &password_check_command,
+    &url_build_command,
+    &url_check_command,
     NULL,
 };
 /* clang-format on */

@@ -11,16 +11,16 @@ typedef uint64_t words2 __attribute__((vector_size(16)));
 static bool decode_sixteen(const uint8_t *digits, uint8_t *bytes) {
     bytes16 text;
     memcpy(&text, digits, sizeof text);
-    bytes16 is_letter = (bytes16)((text | 0x20) - 'a' < 6);
-    words2 is_digit = (words2)(is_letter | (bytes16)(text - '0' < 10));
-    pairs8 pairs = (pairs8)((text & 15) + (is_letter & 9));
+    bytes16 letters = (bytes16)((text | 0x20) - 'a' < 6);
+    words2 valid = (words2)(letters | (bytes16)(text - '0' < 10));
+    pairs8 pairs = (pairs8)((text & 15) + (letters & 9));
     pairs = BYTE_ORDER == LITTLE_ENDIAN ? pairs << 4 | pairs >> 8 : pairs >> 4 | pairs;
     bytes8 packed = __builtin_convertvector(pairs, bytes8);
     memcpy(bytes, &packed, sizeof packed);
-    return (is_digit[0] & is_digit[1]) == UINT64_MAX;
+    return (valid[0] & valid[1]) == UINT64_MAX;
 }
 
-bool blk_decode_hex(const uint8_t *digits, size_t size, uint8_t *bytes) {
+bool blm_decode_hex(const uint8_t *digits, size_t size, uint8_t *bytes) {
     bool valid = true;
     if (size < 8) {
         for (size_t i = 0; i < size; i++) {
@@ -56,7 +56,7 @@ static bool append_digits(uint64_t *value, uint64_t scale, uint64_t part) {
            !__builtin_add_overflow(*value, part, value);
 }
 
-decimal_result blk_decode_decimal(span digits, uint64_t *value) {
+decimal_result blm_decode_decimal(span digits, uint64_t *value) {
     bool valid = !span_is_empty(digits);
     bool fits = true;
     uint64_t sum = 0;

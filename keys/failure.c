@@ -9,7 +9,7 @@ const char *bloomery_keys_last_error(void) {
     return last_error;
 }
 
-bloomery_status blk_fail(bloomery_status status, const char *format, ...) {
+bloomery_status blm_keys_fail(bloomery_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(last_error, sizeof last_error, format, arguments);

@@ -16,13 +16,7 @@ struct bloomery_key_parser {
 };
 
 static bloomery_status append_key(bloomery_key_parser *parser, const void *key, size_t size) {
-    uint8_t *out = reserve(&parser->keys, size);
-    if (out == NULL) {
-        return blk_no_memory();
-    }
-    memcpy(out, key, size);
-    parser->keys.size += size;
-    return BLOOMERY_OK;
+    return append(&parser->keys, key, size) ? BLOOMERY_OK : no_memory();
 }
 
 static bloomery_status convert_hex(bloomery_key_parser *parser, span text) {
@@ -34,14 +28,14 @@ static bloomery_status convert_hex(bloomery_key_parser *parser, span text) {
     bool is_odd = span_size(digits) % 2 != 0;
     uint8_t *out = reserve(&parser->keys, size);
     if (out == NULL) {
-        return blk_no_memory();
+        return no_memory();
     }
-    if (span_is_empty(digits) || !blk_decode_hex(digits.start, size, out) ||
-        (is_odd && digit_value(digits.end[-1]) >= 16)) {
-        return blk_bad_text("not hexadecimal digits");
+    if (span_is_empty(digits) || !blm_decode_hex(digits.start, size, out) ||
+        (is_odd && !is_hex_digit(digits.end[-1]))) {
+        return bad_text("not hexadecimal digits");
     }
     if (is_odd) {
-        return blk_bad_text("an odd number of hexadecimal digits, where each byte takes two");
+        return bad_text("an odd number of hexadecimal digits, where each byte takes two");
     }
     parser->keys.size += size;
     return BLOOMERY_OK;
@@ -54,13 +48,14 @@ static inline bloomery_status parse_integer(span text, unsigned bits, uint64_t *
     if (!is_negative) {
         skip_prefix(&digits, "+");
     }
-    decimal_result result = blk_decode_decimal(digits, value);
+    decimal_result result = blm_decode_decimal(digits, value);
     if (result == DECIMAL_NOT_DIGITS) {
-        return blk_bad_text("not a decimal integer");
+        return bad_text("not a decimal integer");
     }
     uint64_t largest = is_negative ? UINT64_C(1) << (bits - 1) : UINT64_MAX >> (64 - bits);
     if (result == DECIMAL_TOO_LARGE || *value > largest) {
-        return blk_fail(BLOOMERY_ERROR_ARGUMENT, "an integer that does not fit in %u bits", bits);
+        return blm_keys_fail(BLOOMERY_ERROR_ARGUMENT, "an integer that does not fit in %u bits",
+                             bits);
     }
     *value = is_negative ? 0 - *value : *value;
     return BLOOMERY_OK;
@@ -87,23 +82,23 @@ static bloomery_status convert_int64be(bloomery_key_parser *parser, span text) {
 static bloomery_status convert_utf16(bloomery_key_parser *parser, span text) {
     uint8_t *out = reserve(&parser->keys, 2 * span_size(text));
     if (out == NULL) {
-        return blk_no_memory();
+        return no_memory();
     }
     size_t size;
-    if (!blk_to_utf16le(text, out, &size)) {
-        return blk_bad_text("not valid UTF-8");
+    if (!blm_to_utf16le(text, out, &size)) {
+        return bad_text("not valid UTF-8");
     }
     parser->keys.size += size;
     return BLOOMERY_OK;
 }
 
 static bloomery_status fold_unicode(bloomery_key_parser *parser, span text) {
-    void *work = reserve(&parser->code_points, normalising_room(span_size(text)) * sizeof(int32_t));
+    void *work = reserve(&parser->code_points, NORMALISING_ROOM(span_size(text)) * sizeof(int32_t));
     if (work == NULL) {
-        return blk_no_memory();
+        return no_memory();
     }
     size_t size;
-    bloomery_status status = blk_normalise(text, FOLD_CASE, work, &size);
+    bloomery_status status = blm_normalise(text, FOLD_CASE, work, &size);
     return status < 0 ? status : append_key(parser, work, size);
 }
 
@@ -114,7 +109,7 @@ static bloomery_status convert_casefold(bloomery_key_parser *parser, span text) 
     size_t size = span_size(text);
     uint8_t *out = reserve(&parser->keys, size);
     if (out == NULL) {
-        return blk_no_memory();
+        return no_memory();
     }
     for (size_t i = 0; i < size; i++) {
         out[i] = ascii_lower(text.start[i]);
@@ -133,22 +128,22 @@ static bloomery_status refuse_type(bloomery_key_type type) {
     switch (type) {
     case BLOOMERY_KEYS_PASSWORD_SHA1:
     case BLOOMERY_KEYS_PASSWORD_NTLM:
-        return blk_fail(BLOOMERY_ERROR_KEY_TYPE, "the filter holds passwords, not plain keys");
+        return blm_keys_fail(BLOOMERY_ERROR_KEY_TYPE, "the filter holds passwords, not plain keys");
     case BLOOMERY_KEYS_URL:
-        return blk_fail(BLOOMERY_ERROR_KEY_TYPE, "the filter holds URLs, not plain keys");
+        return blm_keys_fail(BLOOMERY_ERROR_KEY_TYPE, "the filter holds URLs, not plain keys");
     default:
-        return blk_fail(BLOOMERY_ERROR_KEY_TYPE, "there is no key type %u", (unsigned)type);
+        return blm_keys_fail(BLOOMERY_ERROR_KEY_TYPE, "there is no key type %u", (unsigned)type);
     }
 }
 
 bloomery_status bloomery_key_parser_create(bloomery_key_parser **parser, bloomery_key_type type) {
     *parser = NULL;
-    if ((size_t)type >= sizeof converters / sizeof *converters) {
+    if ((size_t)type >= COUNT_OF(converters)) {
         return refuse_type(type);
     }
     *parser = calloc(1, sizeof **parser);
     if (*parser == NULL) {
-        return blk_no_memory();
+        return no_memory();
     }
     (*parser)->convert = converters[type];
     return BLOOMERY_OK;
@@ -175,12 +170,7 @@ static bloomery_status convert_all(bloomery_key_parser *parser, const bloomery_k
         }
         keys[done].size = parser->keys.size - start;
     }
-    /* Only now has the buffer stopped moving. */
-    const uint8_t *at = parser->keys.data;
-    for (size_t i = 0; i < done; i++) {
-        keys[i].data = at;
-        at += keys[i].size;
-    }
+    point_keys_at(parser->keys.data, keys, done); /* only now has the buffer stopped moving */
     *count = done;
     return status;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-bool blk_grow(buffer *out, size_t room) {
+bool blm_grow_text(buffer *out, size_t room) {
     if (room > SIZE_MAX / 4 || out->size > SIZE_MAX / 4) {
         return false;
     }

@@ -19,13 +19,22 @@ static int32_t next_code_point(span *text) {
     return code_point;
 }
 
+bool blm_is_utf8(span text) {
+    while (!span_is_empty(text)) {
+        if (next_code_point(&text) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static uint8_t *put_unit(uint8_t *out, int32_t unit) {
     out[0] = (uint8_t)unit;
     out[1] = (uint8_t)(unit >> 8);
     return out + 2;
 }
 
-bool blk_to_utf16le(span text, uint8_t *out, size_t *size) {
+bool blm_to_utf16le(span text, uint8_t *out, size_t *size) {
     uint8_t *at = out;
     while (!span_is_empty(text)) {
         int32_t code_point = next_code_point(&text);
@@ -61,18 +70,18 @@ static bool has_too_many_marks(span text) {
     return run > BLOOMERY_MAX_COMBINING_MARKS;
 }
 
-bloomery_status blk_normalise(span text, letter_case letters, int32_t *work, size_t *size) {
+bloomery_status blm_normalise(span text, letter_case letters, int32_t *work, size_t *size) {
     if (has_too_many_marks(text)) {
-        return blk_fail(BLOOMERY_ERROR_ARGUMENT, "more than %d combining marks in a row",
-                        BLOOMERY_MAX_COMBINING_MARKS);
+        return blm_keys_fail(BLOOMERY_ERROR_ARGUMENT, "more than %d combining marks in a row",
+                             BLOOMERY_MAX_COMBINING_MARKS);
     }
     utf8proc_option_t options =
         UTF8PROC_STABLE | UTF8PROC_COMPOSE | (letters == FOLD_CASE ? UTF8PROC_CASEFOLD : 0);
-    utf8proc_ssize_t room = (utf8proc_ssize_t)normalising_room(span_size(text));
+    utf8proc_ssize_t room = (utf8proc_ssize_t)NORMALISING_ROOM(span_size(text));
     utf8proc_ssize_t length =
         utf8proc_decompose(text.start, (utf8proc_ssize_t)span_size(text), work, room, options);
     if (length < 0 || length >= room) {
-        return blk_bad_text("not valid UTF-8");
+        return bad_text("not valid UTF-8");
     }
     *size = (size_t)utf8proc_reencode(work, length, options);
     return BLOOMERY_OK;

@@ -1,0 +1,1 @@
+set(libraries bloomery_keys)
