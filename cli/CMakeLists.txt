@@ -1,15 +1,15 @@
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(cli_libraries IMPORTED_TARGET GLOBAL jansson libarchive libutf8proc zlib)
+  pkg_check_modules(cli_libraries IMPORTED_TARGET GLOBAL hiredis jansson libarchive libutf8proc zlib)
 endif()
 find_library(CSV_LIBRARY csv)
 if(NOT cli_libraries_FOUND OR NOT CSV_LIBRARY OR NOT TARGET bloomery_keys_static)
-  message(STATUS "Skipping the command: it needs libbloomery_keys, jansson, libarchive, libcsv and zlib")
+  message(STATUS "Skipping the command: it needs libbloomery_keys, hiredis, jansson, libarchive, libcsv and zlib")
   return()
 endif()
 find_package(Threads REQUIRED)
 
 # Everything but main(), so that tests and the generator of the manual can link it.
-file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c input/*.c stores/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c input/*.c redis/*.c stores/*.c)
 list(FILTER sources EXCLUDE REGEX /main\\.c$)
 add_library(bloomery_command OBJECT ${sources})
 target_include_directories(bloomery_command PUBLIC .)

@@ -422,7 +422,8 @@ BLOOMERY_API bloomery_status bloomery_explain(const bloomery_filter *filter, uin
 
 /* Sets `*room` to a number of new keys that surely fit without growth or a warning, and `*bytes` to
  * the size of the table that the next growth would allocate: 0 for a kind that does not grow.
- * `bytes` may be NULL, which is quicker. */
+ * `bytes` may be NULL, which is quicker. BLOOMERY_OVER_CAPACITY says that the filter is full, and
+ * cannot grow. */
 BLOOMERY_API bloomery_status bloomery_next_growth(const bloomery_filter *filter, uint64_t *room,
                                                   uint64_t *bytes);
 
@@ -438,5 +439,7 @@ BLOOMERY_API bloomery_status bloomery_set_index_id(bloomery_filter *filter, uint
 #include <bloomery/bare.h>
 #include <bloomery/index.h>
 #include <bloomery/monitor.h>
+#include <bloomery/shards.h>
+#include <bloomery/transfer.h>
 
 #endif

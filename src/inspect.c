@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "gate.h"
 #include "io/pager.h"
+#include "kinds/filling.h"
 #include "status.h"
 
 #include <inttypes.h>
@@ -158,16 +159,19 @@ static bloomery_status next_growth(const bloomery_filter *filter, uint64_t *room
         return blm_require_whole(filter);
     }
     *room = 0;
+    bool is_full = false;
     if (filter->kind->add) {
         const layer *top = &filter->layers[filter->layer_count - 1];
         *room = top->capacity ? top->limit - smaller(top->keys, top->limit) : UINT64_MAX;
+        is_full = *room == 0 && top->limit_is_final && filter->kind->add == blm_fill &&
+                  !filter->kind->next_layer;
     }
     if (bytes) {
         layer next = {0};
         TRY(filter->kind->next_layer ? filter->kind->next_layer(filter, &next) : BLOOMERY_OK);
         *bytes = next.shape.bytes;
     }
-    return BLOOMERY_OK;
+    return is_full ? FAIL(BLOOMERY_OVER_CAPACITY, "the filter is full") : BLOOMERY_OK;
 }
 
 bloomery_status bloomery_next_growth(const bloomery_filter *filter, uint64_t *room,

@@ -51,7 +51,9 @@ typedef enum layout_id {
     LAYOUT_LINES = 1,
     LAYOUT_COUNTERS = 2,
     LAYOUT_BITS = 3,
-    LAYOUT_RIBBON = 4
+    LAYOUT_RIBBON = 4,
+    LAYOUT_SHARDED_LINES = 5,
+    LAYOUT_SHARDED_COUNTERS = 6
 } layout_id;
 
 /* Batches may be of any form and length. An operation that a layout lacks is NULL. */

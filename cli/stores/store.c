@@ -1,6 +1,7 @@
 #include "store.h"
 
 #include "options.h"
+#include "redis/address.h"
 #include "report.h"
 
 #include <stdlib.h>
@@ -42,7 +43,8 @@ static void settle_key_type(store *opened, const store_request *request) {
 }
 
 store *open_store(const store_request *request) {
-    store *opened = open_local_store(request);
+    store *opened =
+        is_redis_url(request->name) ? open_redis_store(request) : open_local_store(request);
     if (!request->ignores_keys) {
         settle_key_type(opened, request);
     }

@@ -75,6 +75,8 @@ void commit_and_close(store *changed);
 /* ---- The implementations, which open_store chooses among and stacks ------------------------- */
 
 store *open_file_store(const store_request *request);
+store *open_redis_store(const store_request *wanted);
+store *open_redis_draft(const store_request *wanted); /* its part for STORE_CREATE */
 
 /* The file store, under its exact index if it has one or is to get one. */
 store *open_local_store(const store_request *request);

@@ -5,6 +5,7 @@
 
 static const format *const formats[] = {
     &blm_native,
+    &blm_redisbloom, /* its first bytes are a count, which may look like the start of any other */
     &blm_guava,
     &blm_go,
     &blm_parquet,

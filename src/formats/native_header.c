@@ -2,6 +2,7 @@
 #include "layouts/bits.h"
 #include "layouts/lines.h"
 #include "layouts/ribbon.h"
+#include "layouts/sharded.h"
 #include "memory.h"
 #include "native.h"
 #include "status.h"
@@ -23,6 +24,8 @@ static const layout *find_layout(uint8_t id) {
         [LAYOUT_COUNTERS] = &blm_counters,
         [LAYOUT_BITS] = &blm_bits,
         [LAYOUT_RIBBON] = &blm_ribbon,
+        [LAYOUT_SHARDED_LINES] = &blm_sharded_lines,
+        [LAYOUT_SHARDED_COUNTERS] = &blm_sharded_counters,
     };
     return id < COUNT_OF(layouts) ? layouts[id] : NULL;
 }

@@ -5,6 +5,7 @@
 #include "layers.h"
 #include "layouts/chance.h"
 #include "layouts/lines_plan.h"
+#include "layouts/sharded.h"
 #include "status.h"
 
 #include <math.h>
@@ -50,11 +51,14 @@ static bloomery_status next_layer(const bloomery_filter *filter, layer *next) {
 
 static bool is_valid(const bloomery_filter *filter) {
     for (uint32_t i = 0; i < filter->layer_count; i++) {
-        if (!filter->layers[i].capacity || filter->layers[i].rate == 0) {
+        const layer *each = &filter->layers[i];
+        bool has_lines =
+            each->shape.layout == &blm_lines || each->shape.layout == &blm_sharded_lines;
+        if (!has_lines || !each->capacity || each->rate == 0) {
             return false;
         }
     }
-    return blm_layers_are(filter, &blm_lines, MAX_LAYERS) && filter->settings.growth_factor >= 1;
+    return filter->layer_count >= 1 && filter->settings.growth_factor >= 1;
 }
 
 const kind blm_growing = {
