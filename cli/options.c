@@ -83,6 +83,7 @@ const option format_option = {
                                 {"guava", BLOOMERY_FORMAT_GUAVA},
                                 {"go", BLOOMERY_FORMAT_GO},
                                 {"parquet", BLOOMERY_FORMAT_PARQUET},
+                                {"redisbloom", BLOOMERY_FORMAT_REDISBLOOM},
                                 {0}},
 };
 const option exact_option = {.name = "exact",

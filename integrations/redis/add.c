@@ -11,12 +11,16 @@ typedef struct outcome {
     bloomery_status status;
 } outcome;
 
+static size_t fewer(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
 static bool holds(const value *self, bloomery_key item) {
     return bloomery_contains(self->filter, item.data, item.size);
 }
 
 /* A batch that fails has added an unknown part of itself, so only items that surely fit go in
- * together. At the brim they go one by one. */
+ * together. At the brim they go one by one, and so does the first in a window, which may find that the time has come for a new table. */
 static outcome add_in_order(value *self, items *all) {
     for (size_t done = 0; done < all->count;) {
         uint64_t room = 0;
@@ -24,7 +28,8 @@ static outcome add_in_order(value *self, items *all) {
         if (status < 0 || (status == BLOOMERY_OVER_CAPACITY && !holds(self, all->keys[done]))) {
             return (outcome){done, status};
         }
-        size_t step = room < all->count - done ? room + (room == 0) : all->count - done;
+        bool may_allocate = room == 0 || (self->is_timed && done == 0);
+        size_t step = may_allocate ? 1 : fewer(room, all->count - done);
         status = bloomery_add_if_new_many(self->filter, all->keys + done, step, all->marks + done);
         if (status < 0) {
             return (outcome){done, status};
@@ -40,11 +45,10 @@ static void replicate_adds(context *client, string *name, const value *self, con
                            size_t done) {
     if (done == all->count && !self->is_timed) {
         server.ReplicateVerbatim(client);
-    } else if (done > 0) {
+    } else {
         for (size_t start = 0; start < done; start += MAX_PACKED_ITEMS) {
-            size_t count = done - start < MAX_PACKED_ITEMS ? done - start : MAX_PACKED_ITEMS;
             size_t size;
-            void *packed = pack_items(all->keys + start, count, &size);
+            void *packed = pack_items(all->keys + start, fewer(done - start, MAX_PACKED_ITEMS), &size);
             server.Replicate(client, "BF.ADDPACKED", "scbl", name,
                              bloomery_key_type_name(self->key_type), packed, size,
                              (long long)self->pinned_ms);

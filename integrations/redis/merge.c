@@ -8,12 +8,20 @@ static const value *value_at(context *client, string *name) {
     return found.value;
 }
 
+/* Which generations of a window by time are merged depends on the clock, and a replica's differs. */
+static const char *why_unfit(const value *source) {
+    if (source->is_timed) {
+        return "ERR windows by time cannot be merged on a server";
+    }
+    return is_half_loaded(source) ? HALF_LOADED : NULL;
+}
+
 /* A source that is missing is an error: skipping it would lose its items without a word. */
 static const char *check_sources(context *client, string **names, int count) {
     const char *error = NULL;
     for (int i = 0; i < count && error == NULL; i++) {
         entry found = open_entry(client, names[i], OPEN_READ);
-        error = found.value != NULL && is_half_loaded(found.value) ? HALF_LOADED : found.fault;
+        error = found.value != NULL ? why_unfit(found.value) : found.fault;
         server.CloseKey(found.key);
     }
     return error;

@@ -1,0 +1,1 @@
+../../bench/redis_servers.py

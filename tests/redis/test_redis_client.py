@@ -1,0 +1,183 @@
+"""push, pull and redis:// URLs, with one server."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from redis_servers import LOOPBACK, free_port
+from redis_support import connect, digests, items, lines, load_pieces, scan_dump
+
+PRESENT = lines(items("present", 5000))
+MIXED = lines(items("absent", 5000)) + PRESENT
+
+
+def complaint(bloomery, *arguments, **options):
+    result = bloomery(*arguments, status=2, **options)
+    assert result.stdout == b"" and result.stderr.count(b"\n") == 1
+    return result.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "-n 100 -p 1e-6 --seed 18446744073709551615",
+        "--kind fixed",
+        "--kind counting",
+        "--kind frozen",
+        "--window 10000",
+        "--window 24h",
+        "--bits 50001 --hashes 5",
+        "--keys casefold",
+        "--format redisbloom -n 1000",
+    ],
+)
+def test_a_file_goes_there_and_back_unchanged(bloomery, server, call, options):
+    url = server.url("filter")
+    bloomery("build", "-o", "file", *options.split(), stdin=PRESENT)
+    bloomery("push", "file", url)
+    assert call("KEYS", "*") == [b"filter"] and call("TTL", "filter") == -1
+    for command in [["check"], ["check", "-v"], ["info", "--json"]]:
+        here, there = (bloomery(*command, name, stdin=MIXED).stdout for name in ["file", url])
+        assert here == there
+    bloomery("pull", url, "-o", "back")
+    assert Path("back").read_bytes() == Path("file").read_bytes()
+
+
+def test_the_command_and_other_clients_share_a_filter(every_flavour, bloomery, server, call):
+    url = server.url("filter")
+    bloomery("build", "-o", url, "-p", "1e-9", stdin=b"built\r\n")
+    bloomery("add", url, "-k", "added")
+    assert call("BF.MADD", "filter", "built", "added", "by a client") == [0, 0, 1]
+    assert bloomery("check", url, stdin=b"no\nby a client\n").stdout == b"by a client\n"
+    bloomery("check", url, "-k", "no", status=1)
+
+
+def test_the_recorded_key_type_is_applied(bloomery, server):
+    url = server.url("numbers")
+    bloomery("build", "-o", url, "--keys", "int64", "-p", "1e-9", stdin=b"7\n")
+    assert bloomery("check", url, stdin=b"007\n8\n").stdout == b"007\n"
+    assert "key type is int64" in complaint(bloomery, "check", url, "--keys", "hex", "-k", "07")
+
+
+def test_a_fixed_filter_from_a_file_fills_by_its_real_contents(bloomery, server):
+    url = server.url("filter")
+    bloomery("build", "-o", url, "--kind", "fixed", "-n", 5000, stdin=b"same\n" * 5000)
+    bloomery("add", url, stdin=lines(items("more", 4500)))
+    assert "is full" in complaint(bloomery, "add", url, stdin=MIXED)
+    assert json.loads(bloomery("info", "--json", url).stdout)["current_error_rate"] < 0.0101
+
+
+def test_what_is_no_whole_filter_is_an_error_and_never_a_no(bloomery, server, call):
+    call("SET", "text", "bloomery shards 1\n")
+    call("RPUSH", "list", "a")
+    call("BF.ADD", "whole", "a")
+    load_pieces(call, "half", scan_dump(call, "whole")[:1])
+    before = digests(call)
+    causes = {"missing": "no such", "text": "no filter", "list": "no filter", "half": "half|chunks"}
+    for name, cause in causes.items():
+        for command in [["check", "-v", "-k", "a"], ["add", "-k", "a"], ["pull", "-o", "file"]]:
+            message = complaint(bloomery, *command, server.url(name))
+            assert any(words in message for words in cause.split("|"))
+    assert digests(call) == before and not Path("file").exists()
+
+
+def test_only_a_filter_is_replaced_and_only_by_a_whole_one(bloomery, server, call):
+    call("SET", "text", "precious")
+    assert "--force" in complaint(bloomery, "build", "-o", server.url("text"), stdin=PRESENT)
+    assert call("GET", "text") == b"precious"
+    bloomery("build", "-o", server.url("text"), "--force", stdin=PRESENT)
+    before = digests(call)
+    complaint(bloomery, "build", "-o", server.url("text"), "--keys", "hex", stdin=b"00\nzz\n")
+    assert digests(call) == before
+
+
+def test_what_a_server_cannot_do(bloomery, start, server):
+    url = server.url("filter")
+    bloomery("build", "-o", "go", "--format", "go", stdin=PRESENT)
+    bloomery("build", "-o", "file", stdin=PRESENT)
+    assert "cannot hold a go filter" in complaint(bloomery, "push", "go", url)
+    assert "--exact" in complaint(bloomery, "build", "--exact", "-o", url)
+    assert "?shards" in complaint(bloomery, "build", "-o", url + "?shards=4")
+    assert "file first" in complaint(bloomery, "push", url, "file")
+    bare = start(with_module=False).url("filter")
+    assert "--loadmodule" in complaint(bloomery, "push", "file", bare)
+    small = start(maxmemory="4mb").url("filter")
+    assert "Insufficient memory" in complaint(bloomery, "build", "-o", small, "-n", "10M")
+
+
+def test_databases_and_escaped_names(bloomery, server):
+    bloomery("build", "-o", server.url("3/a%20b%3F%25s/c"), stdin=PRESENT)
+    assert connect(server, db=3)("KEYS", "*") == [b"a b?%s/c"]
+
+
+def test_passwords_are_used_and_never_shown(bloomery, start):
+    server = start(requirepass="open sesame")
+    connect(server, password="open sesame")("ACL", "SETUSER", "ann", "on", ">s@s/me?", "+@all", "~*")
+    place = f"{LOOPBACK}:{server.port}/filter"
+    environment = {**os.environ, "REDISCLI_AUTH": "open sesame"}
+    bloomery("build", "-o", f"redis://{place}", stdin=PRESENT, env=environment)
+    bloomery("info", f"redis://:open%20sesame@{place}")
+    bloomery("info", f"redis://ann:s@s/me?@{place}")
+    assert "REDISCLI_AUTH" in complaint(bloomery, "info", f"redis://{place}")
+
+    bloomery("build", "-o", "file", stdin=PRESENT)
+    for url in [
+        f"redis://:hunter2@{place}",
+        f"redis://hunter2@{place}",
+        f"redis://bob:hunter2@{place}?timeout=1s",
+        f"redis://{place}?password=hunter2",
+        f"redis://:hunter2@{LOOPBACK}:{free_port()}/filter",
+        f"redis://:hunter2@{LOOPBACK}",
+        f"rediss://:hunter2@{place}",
+    ]:
+        for command in ["info", "check", "push file", "pull -o out", "build -o"]:
+            assert "hunter2" not in complaint(bloomery, *command.split(), url)
+
+
+def test_commands_that_need_a_file_keep_a_password_to_themselves(bloomery, server):
+    url = f"redis://:hunter2@{LOOPBACK}:{server.port}/filter"
+    bloomery("build", "-o", "file", stdin=PRESENT)
+    for command in [
+        f"verify {url}",
+        f"remove {url}",
+        f"explain {url} key",
+        f"dedup --state {url}",
+        f"merge -o {url} file file",
+        f"merge -o out file {url}",
+        f"check file {url}",
+        f"info file {url}",
+        f"pull file -o {url}",
+    ]:
+        assert "hunter2" not in complaint(bloomery, *command.split()), command
+
+
+@pytest.mark.parametrize("url", ["redis://", "redis://127.0.0.1/", "redis://127.0.0.1:0/a", "file"])
+def test_a_wrong_url(bloomery, url):
+    assert "redis://" in complaint(bloomery, "pull", url, "-o", "file")
+
+
+def test_a_server_that_hangs_is_an_error(bloomery, server):
+    bloomery("build", "-o", server.url("filter"), stdin=PRESENT)
+    server.process.send_signal(signal.SIGSTOP)
+    assert "no answer in time" in complaint(bloomery, "check", server.url("filter?timeout=100ms"))
+
+
+@pytest.mark.parametrize("loss, cause", [("key", b"is missing"), ("server", b"cannot reach")])
+def test_a_loss_in_the_middle_of_a_check_is_an_error(build, start, loss, cause):
+    server = start(requirepass="hunter2")
+    call = connect(server, password="hunter2")
+    call("BF.ADD", "filter", "present")
+    url = f"redis://:hunter2@{LOOPBACK}:{server.port}/filter"
+    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+    with subprocess.Popen([build / "bin/bloomery", "check", "-v", url], **pipes) as check:
+        check.stdin.write(b"absent\n")
+        assert check.stdout.readline() == b"absent\n"
+        assert b"hunter2" not in Path(f"/proc/{check.pid}/cmdline").read_bytes()
+        call("DEL", "filter") if loss == "key" else server.kill()
+        output, errors = check.communicate(b"present\n")
+    assert (check.returncode, output) == (2, b"") and cause in errors
