@@ -22,6 +22,17 @@ bool is_redis_url(const char *text) {
     return strncasecmp(text, "redis://", 8) == 0 || strncasecmp(text, "rediss://", 9) == 0;
 }
 
+void hide_credentials(char *message) {
+    char *last_at = strrchr(message, '@');
+    for (char *url = message; last_at != NULL && url < last_at; url++) {
+        if (is_redis_url(url)) {
+            char *start = strchr(url, '/') + 2;
+            memmove(start, last_at + 1, strlen(last_at));
+            return;
+        }
+    }
+}
+
 /* The text of a group with its %XX decoded, or NULL if it is absent or empty. */
 static char *decoded(const char *url, regmatch_t group) {
     if (group.rm_so == group.rm_eo) {

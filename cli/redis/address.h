@@ -21,6 +21,9 @@ typedef struct address {
 /* True for rediss:// too, so that it is refused and not taken for a path. */
 bool is_redis_url(const char *text);
 
+/* Cuts the user and password out of a URL in a message, as when one is given for a file. */
+void hide_credentials(char *message);
+
 /* `url` is one of the command's arguments. A password in it is overwritten there, so that ps stops
  * showing it. Without one, REDISCLI_AUTH gives it, as for redis-cli. */
 address parse_address(const char *url);

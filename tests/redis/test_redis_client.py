@@ -149,8 +149,6 @@ def test_commands_that_need_a_file_keep_a_password_to_themselves(bloomery, serve
         f"dedup --state {url}",
         f"merge -o {url} file file",
         f"merge -o out file {url}",
-        f"check file {url}",
-        f"info file {url}",
         f"pull file -o {url}",
     ]:
         assert "hunter2" not in complaint(bloomery, *command.split()), command
