@@ -128,7 +128,7 @@ static void accept_header(table *rows, block *into, bloomery_key row) {
     if (name != NULL && rows->name_matches == 0) {
         reject_line(into, row.data,
                     "the first row, '%.*s', has no column '%s'; name one of those, "
-                    "or give a number or --delimiter",
+                    "or remove the rows above the header",
                     shown_size, (const char *)row.data, name);
     } else if (rows->name_matches > 1) {
         reject_line(into, row.data, "%zu columns are called '%s'; give --column a number",
