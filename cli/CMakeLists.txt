@@ -21,7 +21,3 @@ add_executable(bloomery_cli main.c)
 set_target_properties(bloomery_cli PROPERTIES OUTPUT_NAME bloomery)
 target_link_libraries(bloomery_cli PRIVATE bloomery_command)
 install(TARGETS bloomery_cli)
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/combine.c)
-  target_link_options(bloomery_command INTERFACE
-    LINKER:--defsym=bloomery_union=0,--defsym=bloomery_intersect=0)
-endif()

@@ -7,6 +7,9 @@
 /* A false positive drops a user's line. */
 static const double DEFAULT_RATE = 1e-9;
 
+/* Where the input's length is unknown, or the filter outlives the input. It takes 6 MB. */
+enum { USUAL_CAPACITY = 1000000 };
+
 static const option state_option = {
     .name = "state", .value = "FILTER", .help = "remember the lines in this file, across runs"};
 static const option repeats_option = {.name = "repeats",
@@ -24,10 +27,10 @@ typedef struct dedup {
 /* Each layer that growth adds costs every later line more cache misses, so the first layer takes
  * all the lines that the files seem to have. They may be mostly repeats, hence the ceiling. */
 static uint64_t first_capacity(const input *from, const batch *first) {
-    enum { FOR_A_PIPE = 1 << 20, LEAST = 1 << 16, MOST = 1 << 24 };
+    enum { LEAST = 1 << 16, MOST = 1 << 24 };
     uint64_t bytes = input_bytes(from);
     if (bytes == UNKNOWN_BYTES) {
-        return FOR_A_PIPE;
+        return USUAL_CAPACITY;
     }
     uint64_t first_bytes = first->count;
     for (size_t i = 0; i < first->count; i++) {
@@ -37,12 +40,11 @@ static uint64_t first_capacity(const input *from, const batch *first) {
     return lines > MOST ? MOST : LEAST + (uint64_t)lines;
 }
 
-static void start_filter(dedup *self, const batch *first) {
-    bloomery_options options = self->options;
+static bloomery_options sized(bloomery_options options, uint64_t capacity) {
     if (options.capacity == 0 && options.window_keys == 0 && options.window_ms == 0) {
-        options.capacity = first_capacity(&self->input, first);
+        options.capacity = capacity;
     }
-    require_ok(bloomery_create(&self->seen, &options), "dedup");
+    return options;
 }
 
 static bool print_lines(void *context, batch *lines) {
@@ -52,7 +54,8 @@ static bool print_lines(void *context, batch *lines) {
         return true;
     }
     if (self->seen == NULL) {
-        start_filter(self, lines);
+        bloomery_options options = sized(self->options, first_capacity(&self->input, lines));
+        require_ok(bloomery_create(&self->seen, &options), "dedup");
     }
     require_ok(bloomery_add_if_new_many(self->seen, lines->keys, lines->count, lines->marks),
                "dedup");
@@ -87,7 +90,8 @@ static int run(const arguments *given) {
     self.input.prints_lines = true;
     self.input.key_type = self.options.key_type;
     if (is_given(given, &state_option)) {
-        self.state = open_state(given_text(given, &state_option), &self.options);
+        bloomery_options options = sized(self.options, USUAL_CAPACITY);
+        self.state = open_state(given_text(given, &state_option), &options);
         self.input.key_type = state_key_type(self.state);
     }
     read_input(&self.input, &(batch_handler){&self, NULL, print_lines, print_header, tick});

@@ -16,7 +16,7 @@
 
 enum {
     STEP_LINES = 2048,  /* printed, and then recorded, together */
-    SAVE_MS = 5000,     /* between saves at least, */
+    SAVE_MS = 3000,     /* between saves at least, */
     WORK_PER_SAVE = 20, /* and this many times as long as a save takes */
 };
 

@@ -67,6 +67,22 @@ void free_block(block *used) {
     free(used->scratch.bytes);
 }
 
+void fill_with_literals(block *empty, const input *from) {
+    batch *keys = &empty->batch;
+    *keys = (batch){.name = "--key", .member = "--key", .separator = from->separator};
+    empty->first_line = 1;
+    for (size_t i = 0; i < from->literal_count; i++) {
+        append(&empty->text, from->literals[i], strlen(from->literals[i]));
+        append(&empty->text, &from->separator, 1);
+    }
+    reserve_lines(empty, from->literal_count);
+    for (const char *at = empty->text.bytes; keys->count < from->literal_count; keys->count++) {
+        keys->lines[keys->count] = (bloomery_key){at, strlen(from->literals[keys->count])};
+        at += keys->lines[keys->count].size + 1;
+    }
+    keys->keys = keys->lines;
+}
+
 /* ---- Splitting ------------------------------------------------------------------------------- */
 
 /* memchr for each line mispredicts a branch or two a line. As in Langdale and Lemire's simdjson,

@@ -43,6 +43,9 @@ void free_block(block *used);
 /* Makes a batch of the text, which ends with a separator. Each key is its line. */
 void split_lines(block *whole, bool keeps_empty_lines);
 
+/* Makes an empty block hold the keys from -k, each as one line whatever is in it. */
+void fill_with_literals(block *empty, const input *from);
+
 /* The number in its file of the line that starts at `start`. */
 uint64_t line_number_at(const block *in, const char *start);
 

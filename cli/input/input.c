@@ -12,13 +12,12 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 /* Reading and delivering are serial, and keep about this many workers busy. */
 enum { MAX_WORKERS = 6 };
-enum { MAX_YIELDS = 300, TICK_MS = 1000, IDLE_MS = 100 };
+enum { MAX_YIELDS = 300, SLEEPY_TURNS = 16, TICK_MS = 1000, IDLE_MS = 100 };
 
 typedef struct reader reader;
 
@@ -26,6 +25,7 @@ typedef struct worker {
     reader *reader;
     pthread_t thread;
     uint64_t ticket; /* the place of its block in the input */
+    uint64_t spins_from;
     block block;
     bloomery_key_parser *parser;
 } worker;
@@ -92,13 +92,25 @@ static bool deliver_in_turn(reader *self, block *ready) {
     return goes_on;
 }
 
+/* Waking from sleep takes half as long as a quick delivery, and nobody delivers meanwhile. So the
+ * next in line stays awake a moment, unless that was in vain of late. */
+static void spin_for_turn(worker *self) {
+    if (self->ticket < self->spins_from) {
+        return;
+    }
+    for (int yields = 0; self->reader->turn + 1 == self->ticket; yields++) {
+        if (yields == MAX_YIELDS) {
+            self->spins_from = self->ticket + SLEEPY_TURNS;
+            return;
+        }
+        sched_yield();
+    }
+}
+
 /* False if reading was stopped first. */
 static bool await_turn(worker *self) {
     reader *all = self->reader;
-    /* Waking from sleep takes half as long as a delivery, and nobody delivers meanwhile. */
-    for (int tries = 0; tries < MAX_YIELDS && all->turn + 1 == self->ticket; tries++) {
-        sched_yield();
-    }
+    spin_for_turn(self);
     pthread_mutex_lock(&all->state);
     while (all->turn != self->ticket && !all->is_stopped) {
         pthread_cond_wait(&all->turn_passed, &all->state);
@@ -241,28 +253,13 @@ static void read_files(const input *from, const batch_handler *handler) {
 }
 
 static bool read_literals(const input *from, const batch_handler *handler) {
-    worker self = {
-        .block.batch = {.name = "--key", .member = "--key", .separator = from->separator},
-        .parser = open_key_parser(from->key_type),
-    };
-    block *keys = &self.block;
-    keys->first_line = 1;
-    for (size_t i = 0; i < from->literal_count; i++) {
-        append(&keys->text, from->literals[i], strlen(from->literals[i]));
-        append(&keys->text, &from->separator, 1);
-    }
-    reserve_lines(keys, from->literal_count);
-    for (const char *at = keys->text.bytes; keys->batch.count < from->literal_count;) {
-        size_t size = strlen(from->literals[keys->batch.count]);
-        keys->batch.lines[keys->batch.count++] = (bloomery_key){at, size};
-        at += size + 1;
-    }
-    keys->batch.keys = keys->batch.lines;
+    worker self = {.parser = open_key_parser(from->key_type)};
+    fill_with_literals(&self.block, from);
     prepare(handler, &self, from);
-    if (keys->rejected != NULL) {
-        fail("--key '%s': %s", from->literals[keys->batch.count], keys->reason);
+    if (self.block.rejected != NULL) {
+        fail("key '%s': %s", from->literals[self.block.batch.count], self.block.reason);
     }
-    bool goes_on = deliver(handler, keys);
+    bool goes_on = deliver(handler, &self.block);
     free_worker(&self);
     return goes_on;
 }

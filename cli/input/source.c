@@ -29,7 +29,7 @@ static const signature signatures[] = {
     {"PK\x03\x04", 4, 0, ZIP},
     {"PK\x05\x06", 4, 0, ZIP}, /* an empty one */
     {"7z\xbc\xaf\x27\x1c", 6, 0, SEVEN_ZIP},
-    {"\211BLOOM\r\n", 8, 0, FILTER},
+    {FILTER_MAGIC, sizeof FILTER_MAGIC - 1, 0, FILTER},
 };
 
 static const struct {

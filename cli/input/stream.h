@@ -37,6 +37,9 @@ void *stack_stream(stream *below, size_t size);
 
 _Noreturn void fail_to_unpack(const stream *packed, const char *cause);
 
+/* How a native filter file begins; see docs/format.md. */
+#define FILTER_MAGIC "\211BLOOM"
+
 typedef enum packing { PLAIN, GZIP, BZIP2, XZ, ZSTD, LZ4, TAR, ZIP, SEVEN_ZIP, FILTER } packing;
 
 /* "-" is standard input. Adds the bytes that it reads to `*progress`. */

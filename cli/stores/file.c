@@ -13,28 +13,14 @@ typedef struct file_store {
     bloomery_stats description;
     store_mode mode;
     int lock;
-    bool takes_digests;
     bool is_overfull;
     atomic_flag has_fault;
     char *fault; /* of a mapped filter; it waits until the "maybe" answers are out */
 } file_store;
 
-static bloomery_digest *digests_of(batch *keys) {
-    return batch_scratch(keys, keys->count * sizeof(bloomery_digest));
-}
-
-static void hash_keys(store *base, batch *keys) {
-    file_store *self = (file_store *)base;
-    if (self->takes_digests) {
-        bloomery_hash_many(self->description.seed, keys->keys, keys->count, digests_of(keys));
-    }
-}
-
 static void add_keys(store *base, batch *keys) {
     file_store *self = (file_store *)base;
-    bloomery_status status = self->takes_digests
-                                 ? bloomery_add_digests(base->filter, digests_of(keys), keys->count)
-                                 : bloomery_add_many(base->filter, keys->keys, keys->count);
+    bloomery_status status = bloomery_add_many(base->filter, keys->keys, keys->count);
     /* The origin of a foreign format writes an overfull filter, and so must we. */
     if (status == BLOOMERY_OVER_CAPACITY && self->description.format != BLOOMERY_FORMAT_NATIVE) {
         self->is_overfull = true;
@@ -92,7 +78,6 @@ static void close_file(store *base) {
 }
 
 static const store_operations operations = {
-    .prepare_add = hash_keys,
     .add = add_keys,
     .remove = remove_keys,
     .check = check_keys,
@@ -127,9 +112,6 @@ store *open_file_store(const store_request *request) {
             ? create_filter(request)
             : read_filter(request->name, request->mode == STORE_PEEK, &request->options);
     require_ok(bloomery_describe(filter, &self->description), request->name);
-    /* A digest is twice the hashing that most filters need, but one that collects needs it all. */
-    self->takes_digests = self->description.format == BLOOMERY_FORMAT_NATIVE &&
-                          bloomery_fault(filter) == BLOOMERY_ERROR_UNFINISHED;
     self->store = (store){&operations, request->name, self->description.key_type, filter};
     return &self->store;
 }

@@ -91,19 +91,25 @@ void require_combined(bloomery_status status, const char *other_path) {
     }
 }
 
-static void check_replaceable(const char *path) {
-    bloomery_filter *old = NULL;
-    bloomery_status status =
-        bloomery_map_with(&old, path, &(bloomery_options){.key_type = BLOOMERY_KEYS_ANY});
-    bloomery_free(old);
-    if (status == BLOOMERY_ERROR_IO || status == BLOOMERY_ERROR_NO_MEMORY) {
-        require_ok(status, path);
+static bool begins_as_native(const char *path) {
+    char start[sizeof FILTER_MAGIC] = "";
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL) {
+        fail_system(path, "open");
     }
-    if (status < 0 && status != BLOOMERY_ERROR_DAMAGED && status != BLOOMERY_ERROR_VERSION) {
-        fail("%s: exists and is not a filter; check the order of the arguments, or replace it with "
-             "--force",
-             path);
-    }
+    size_t size = fread(start, 1, sizeof start - 1, file);
+    fclose(file);
+    return size > 0 && strcmp(start, FILTER_MAGIC) == 0;
+}
+
+/* A native filter may be damaged, and is then due to be built again. A foreign one has no magic
+ * number, and only shows what it is by being whole. */
+static bool is_filter(const char *path) {
+    bloomery_filter *foreign = NULL;
+    bloomery_options any_keys = {.key_type = BLOOMERY_KEYS_ANY};
+    bool result = begins_as_native(path) || bloomery_open_with(&foreign, path, &any_keys) >= 0;
+    bloomery_free(foreign);
+    return result;
 }
 
 static bool is_terminal(const char *path) {
@@ -141,8 +147,10 @@ void check_destination(const char *path, bool force) {
         fail_system(path, "write");
     }
     free(real_path);
-    if (exists && !force && facts.st_size > 0) {
-        check_replaceable(path);
+    if (exists && !force && facts.st_size > 0 && !is_filter(path)) {
+        fail("%s: exists and is not a filter; check the order of the arguments, or replace it with "
+             "--force",
+             path);
     }
 }
 
