@@ -102,7 +102,8 @@ def kinds(lines: int, rounds: int) -> None:
 
 def forms(lines: int, rounds: int) -> None:
     """On a tenth of the lines, since packing them takes long."""
-    run(f"head -n {lines // 10} keys > plain; gzip -1k plain; zstd -q plain; seq {lines // 10} > ids")
+    run(f"head -n {lines // 10} keys > plain; gzip -1k plain; zstd -q plain")
+    run(f"seq {lines // 10} > ids")
     run("sed 's/^/7,/; s/$/,\"a, b\"/' plain > table; iconv -t UTF-16 plain > utf16")
     inputs = ["plain", "plain.gz", "plain.zst", "utf16", "--column 2 table"]
     inputs += ["--keys casefold plain", "--keys int64 ids"]

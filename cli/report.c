@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include "command.h"
+#include "redis/address.h"
 
 #include <bloomery.h>
 
@@ -71,6 +72,7 @@ __attribute__((format(printf, 1, 0))) static void print_message(const char *form
                                                                 va_list values) {
     char message[8192];
     vsnprintf(message, sizeof message, format, values);
+    hide_credentials(message);
     flockfile(stderr);
     show_status("");
     fputs("bloomery: ", stderr);

@@ -30,7 +30,7 @@ void append(buffer *to, const void *bytes, size_t size) {
 
 void reserve_lines(block *in, size_t extra) {
     batch *lines = &in->batch;
-    if (extra > in->line_room - lines->count) {
+    if (lines->lines == NULL || extra > in->line_room - lines->count) {
         in->line_room = 2 * lines->count + extra;
         lines->lines = reallocate(lines->lines, in->line_room, sizeof(bloomery_key));
         lines->marks = reallocate(lines->marks, in->line_room, sizeof(bool));

@@ -216,8 +216,9 @@ static void free_worker(worker *ended) {
 }
 
 /* After a stop, a worker may wait on a pipe for ever. The reader then lasts until the exit. */
+static reader *volatile abandoned;
+
 static void abandon(reader *self, unsigned workers) {
-    __attribute__((used)) static reader *abandoned;
     abandoned = self;
     for (unsigned i = 0; i < workers; i++) {
         pthread_detach(self->workers[i].thread);

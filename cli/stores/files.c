@@ -4,6 +4,7 @@
 #include "input/stream.h"
 #include "output.h"
 #include "quantity.h"
+#include "redis/address.h"
 #include "report.h"
 
 #include <errno.h>
@@ -125,7 +126,7 @@ static bool is_terminal(const char *path) {
 }
 
 void check_destination(const char *path, bool force) {
-    if (strncmp(path, "redis://", 8) == 0 || strncmp(path, "rediss://", 9) == 0) {
+    if (is_redis_url(path)) {
         fail("a Redis URL cannot stand here; write a file, and `bloomery push` it");
     }
     if (is_terminal(path)) {

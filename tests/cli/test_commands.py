@@ -102,7 +102,7 @@ def test_a_frozen_filter_refuses_more_keys(bloomery):
 
 
 def test_remove_takes_one_occurrence_and_names_absent_keys(bloomery):
-    bloomery("build", "-o", "f", "--kind", "counting", "-n", 100, "-p", "1e-6", stdin="a\na\nb\nc\n")
+    bloomery("build", "-o", "f", "--kind", "counting", "-p", "1e-6", stdin="a\na\nb\nc\n")
     assert bloomery("remove", "f", stdin="a\nb\n").stderr == b""
     assert bloomery("check", "f", stdin="a\nb\nc\n").stdout == b"a\nc\n"
     assert_one_line(bloomery("remove", "f", stdin="c\n\nx\ny\n", status=1), "input:3", "1 more")

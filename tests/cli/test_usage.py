@@ -36,7 +36,7 @@ MISTAKES = {
     "build -o f -n 1e18": "--capacity",
     "build -o f -n 1e30": "--capacity",
     "build -o f -n 0.01 -p 1000": "--",
-    **{f"build -o f -p {rate}": "--error-rate" for rate in "0 1 2 -0.1 nan inf 1e-400 0,01".split()},
+    **{f"build -o f -p {p}": "--error-rate" for p in "0 1 2 -0.1 nan inf 1e-400 0,01".split()},
     "build -o f --bits 0 --hashes 3": "--bits",
     "build -o f --bits 10 --hashes 0": "--hashes",
     "build -o f --bits 10 --hashes 4294967297": "--hashes",
@@ -61,6 +61,7 @@ MISTAKES = {
     "merge -o f a": "an argument is missing",
     "plan -p 1%": "any two of",
     "dedup -n 1e18": "--capacity",
+    "dedup redis://user:secret@127.0.0.1/f": "redis://127.0.0.1/f: cannot open",
     "dedup --state redis://user:secret@127.0.0.1/f": "Redis URL",
 }
 
