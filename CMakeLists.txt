@@ -62,7 +62,8 @@ add_parts(keys cli integrations/leveldb)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(tools/manual)
   set(CMAKE_INSTALL_RPATH $ORIGIN/..) # plug-ins lie in lib/bloomery
-  add_parts(integrations/pam integrations/redis integrations/varnish examples)
+  add_parts(integrations/pam integrations/prometheus integrations/redis integrations/varnish
+    examples)
 endif()
 if(BLOOMERY_TESTS)
   enable_testing()

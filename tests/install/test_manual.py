@@ -32,8 +32,8 @@ def test_each_command_has_a_man_page_with_all_of_its_help(prefix, commands):
     overview = man_page(prefix)
     for words in commands:
         assert f"bloomery-{'-'.join(words)}(1)" in overview
-        _, _, description, options, example = re.fullmatch(
-            r"(.*?)\n\n(.*?)\n\n(.*)Options:(.*)Example:(.*)", help_of(prefix, *words), re.S).groups()
+        _usage, _summary, rest = help_of(prefix, *words).split("\n\n", 2)
+        description, options, example = re.split(r"^(?:Options|Example):$", rest, flags=re.M)
         page = man_page(prefix, *words)
         for text in description, example, *re.findall(r"^  (?:-\w,|   ) (--\S+)", options, re.M):
             assert " ".join(text.split()) in page
