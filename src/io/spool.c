@@ -20,6 +20,12 @@ struct run {
 /* The first run starts small and grows in big steps, so that a few keys cost little. */
 enum { FIRST_ROOM = 1024, ROOM_STEP = 16, READ_WORDS = 4096 };
 
+const char *blm_temporary_folder(const bloomery_options *options) {
+    const char *folder = options->temporary_folder;
+    folder = folder ? folder : secure_getenv("TMPDIR");
+    return folder && *folder ? folder : "/var/tmp";
+}
+
 static size_t hash_bytes(const spool *self) {
     return self->words * sizeof(uint64_t);
 }

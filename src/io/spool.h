@@ -31,6 +31,8 @@ typedef struct spool {
     int file;
 } spool;
 
+const char *blm_temporary_folder(const bloomery_options *options);
+
 typedef bloomery_status hash_visitor(void *context, const batch *hashes);
 
 /* Hashes the keys, unless they are hashes already, and keeps them. A failure keeps a prefix. */

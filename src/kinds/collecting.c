@@ -8,8 +8,6 @@
 #include "parallel.h"
 #include "status.h"
 
-#include <stdlib.h>
-
 /* Past this, building a frozen filter would outgrow its bound on scratch memory. */
 #define MOST_DISTINCT_KEYS UINT64_C(20000000000)
 
@@ -19,8 +17,10 @@ typedef struct collection {
     char folder[];
 } collection;
 
+/* A capacity that was asked for is room to keep, for which a frozen filter has no use. */
 static bloomery_status plan_for(bloomery_options options, uint64_t distinct, blueprint *plan) {
-    options.capacity = larger(distinct, 1);
+    uint64_t least = options.kind == BLOOMERY_FROZEN ? 0 : options.capacity;
+    options.capacity = larger(larger(distinct, least), 1);
     return blm_plan(&options, plan);
 }
 
@@ -101,16 +101,16 @@ static bloomery_status finish(bloomery_filter *filter) {
     return status;
 }
 
-static const kind collecting = {.add = collect, .finish = finish, .abandon = abandon};
-
-static const char *temporary_folder(const bloomery_options *options) {
-    const char *folder = options->temporary_folder;
-    folder = folder ? folder : secure_getenv("TMPDIR");
-    return folder && *folder ? folder : "/var/tmp";
+static fill measure(const bloomery_filter *filter) {
+    const collection *self = filter->unfinished;
+    return (fill){.rate = 1, .keys = (double)self->hashes.count};
 }
 
+static const kind collecting = {
+    .add = collect, .measure = measure, .finish = finish, .abandon = abandon};
+
 bloomery_status blm_start_collecting(bloomery_filter *filter, const bloomery_options *options) {
-    const char *folder = temporary_folder(options);
+    const char *folder = blm_temporary_folder(options);
     collection *self = blm_allocate(&filter->host.allocator, sizeof *self + strlen(folder) + 1);
     if (!self) {
         return BLOOMERY_ERROR_NO_MEMORY;

@@ -71,9 +71,10 @@ static bool fetch_ranges(const layer *self, const uint64_t *words, range_fetcher
     return fetch(context, code_offset, 1) && fetch(context, block_offset(&level, block), size);
 }
 
+/* The limit on the blocks lets vector code multiply by their number. */
 static bool is_valid(const shape *self) {
     return self->slots > 0 && self->slots % BLOCK_ROWS == 0 &&
-           self->slots / 8 <= BLOOMERY_MAX_LAYER_BYTES && self->hashes >= 1 &&
+           self->slots / BLOCK_ROWS <= UINT32_MAX && self->hashes >= 1 &&
            self->hashes <= MOST_COLUMNS && self->spread == 0 && self->hash_words >= 1 &&
            self->hash_words <= 2 && narrow_blocks_of(self) < self->slots / BLOCK_ROWS &&
            self->bytes == table_bytes(self);

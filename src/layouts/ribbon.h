@@ -18,6 +18,8 @@ enum {
     MOST_LEVELS = 32
 };
 
+#define EQUATION_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
 extern const layout blm_ribbon;
 
 /* A layer, unpacked. Its first blocks are narrow: they lack the last column. */
@@ -97,7 +99,7 @@ ALWAYS_INLINE uint64_t start_of(const ribbon *level, ribbon_hash hash) {
 }
 
 ALWAYS_INLINE equation equation_of(ribbon_hash hash) {
-    uint128 product = (uint128)hash.low * 0x9e3779b97f4a7c15;
+    uint128 product = (uint128)hash.low * EQUATION_FACTOR;
     uint64_t upper = (uint64_t)(product >> 64);
     return (equation){((uint64_t)product ^ upper) | 1, upper ^ hash.high};
 }

@@ -1,47 +1,171 @@
+/* A batch is checked against the first level four keys at a time, and in several short loops, since
+ * the CPU overlaps too few turns of one long one. That is twice as fast as key after key. */
 #include "kernel.h"
 
 #ifdef __x86_64__
-#include "loops.h"
+#include "avx2_parities.h"
 
-#include <immintrin.h>
+enum { MOST_GROUPS = STEP_KEYS / 4, GROUPS_AHEAD = 6 };
 
-ALWAYS_INLINE __m256i pick_four(const uint8_t *first, const uint8_t *second, __m256i low,
-                                __m256i high) {
-    return (_mm256_loadu_si256((const void *)first) & low) ^
-           (_mm256_loadu_si256((const void *)second) & high);
+typedef struct group {
+    four starts;
+    four blocks[2]; /* their offsets */
+    four picks[2];
+    four fingerprints;
+    four columns;
+} group;
+
+/* Multiplies the low halves. */
+ALWAYS_INLINE four times_halves(four words, uint64_t factor) {
+    return (four)_mm256_mul_epu32((__m256i)words, _mm256_set1_epi64x((long long)factor));
 }
 
-/* Folds each word of the two vectors onto one bit: `lower` gives bits 0 to 3, `upper` 4 to 7. */
-ALWAYS_INLINE unsigned eight_parities(__m256i lower, __m256i upper) {
-    __m256 a = _mm256_castsi256_ps(lower);
-    __m256 b = _mm256_castsi256_ps(upper);
-    __m256i folded = _mm256_castps_si256(_mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0))) ^
-                     _mm256_castps_si256(_mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1)));
-    folded = _mm256_permute4x64_epi64(folded, _MM_SHUFFLE(3, 1, 2, 0));
-    for (int shift = 16; shift > 0; shift /= 2) {
-        folded ^= _mm256_slli_epi32(folded, shift);
-    }
-    return (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(folded));
+/* What start_of, block_offset and equation_of give, from products of 32 bits by 32. */
+ALWAYS_INLINE group locate(const ribbon *level, four low, four high) {
+    uint64_t blocks = level->starts / BLOCK_ROWS;
+    four starts = (times_halves(low >> 32, blocks) + (times_halves(low, blocks) >> 32)) >> 26;
+    four block = starts / BLOCK_ROWS;
+    four row = starts % BLOCK_ROWS;
+
+    four narrow_blocks = (four){0} + level->narrow_blocks;
+    four narrow_before = (four)_mm256_min_epu32((__m256i)block, (__m256i)narrow_blocks);
+    four columns = level->columns - 1 - (four)(narrow_before == narrow_blocks);
+    four first = 8 * (times_halves(block, level->columns) - narrow_before);
+
+    four bottom = times_halves(low, EQUATION_FACTOR);
+    four left = times_halves(low >> 32, EQUATION_FACTOR) + (bottom >> 32);
+    four right = times_halves(low, EQUATION_FACTOR >> 32) + (left & UINT32_MAX);
+    four upper = times_halves(low >> 32, EQUATION_FACTOR >> 32) + (left >> 32) + (right >> 32);
+    four picks = ((right << 32 | (bottom & UINT32_MAX)) ^ upper) | 1;
+    return (group){.starts = starts,
+                   .blocks = {first, first + 8 * columns},
+                   .picks = {picks << row, picks >> 1 >> (63 - row)},
+                   .fingerprints = upper ^ high,
+                   .columns = columns};
 }
 
-/* The last four columns overlap those before them, so that no load passes the end of the table. */
-ALWAYS_INLINE uint64_t parities(const uint8_t *first, const uint8_t *second, uint64_t low,
-                                uint64_t high, unsigned columns) {
-    if (columns < 4) {
-        return parities_one_by_one(first, second, low, high, columns);
+ALWAYS_INLINE four word_of_four(const batch *hashes, size_t first, unsigned word) {
+    const uint64_t *items[4] = {batch_item(hashes, first), batch_item(hashes, first + 1),
+                                batch_item(hashes, first + 2), batch_item(hashes, first + 3)};
+    return (four){items[0][word], items[1][word], items[2][word], items[3][word]};
+}
+
+ALWAYS_INLINE void locate_all(ribbon level, batch hashes, unsigned words, group *groups) {
+    for (size_t i = 0; i < hashes.count / 4; i++) {
+        four high = words > 1 ? word_of_four(&hashes, 4 * i, 1) : (four){0};
+        groups[i] = locate(&level, word_of_four(&hashes, 4 * i, 0), high);
     }
-    __m256i lows = _mm256_set1_epi64x((long long)low);
-    __m256i highs = _mm256_set1_epi64x((long long)high);
-    uint64_t result = 0;
-    for (size_t column = 0; column < columns; column += 8) {
-        size_t lower = smaller(column, columns - 4);
-        size_t upper = smaller(column + 4, columns - 4);
-        uint64_t bits =
-            eight_parities(pick_four(first + 8 * lower, second + 8 * lower, lows, highs),
-                           pick_four(first + 8 * upper, second + 8 * upper, lows, highs));
-        result |= (bits & 15) << lower | (bits >> 4) << upper;
+}
+
+ALWAYS_INLINE picked_rows rows_of(const ribbon *level, const group *keys, int key) {
+    return (picked_rows){
+        {level->solution + keys->blocks[0][key], level->solution + keys->blocks[1][key]},
+        {keys->picks[0][key], keys->picks[1][key]}};
+}
+
+ALWAYS_INLINE void prefetch_group(const ribbon *level, const group *keys, eight_columns which) {
+    for (int key = 0; key < 4; key++) {
+        picked_rows rows = rows_of(level, keys, key);
+        __builtin_prefetch(rows.blocks[0] + 8 * which.lower);
+        __builtin_prefetch(rows.blocks[1] + 8 * which.lower);
+        __builtin_prefetch(rows.blocks[1] + 8 * which.upper + 31);
+        if (level->columns > 8) {
+            __builtin_prefetch(rows.blocks[0] + 8 * which.upper + 31);
+        }
     }
-    return result;
+}
+
+ALWAYS_INLINE __m256i fold_group(const ribbon *level, const group *keys, eight_columns which) {
+    return fold_to_8(fold_to_16(fold_to_32(rows_of(level, keys, 0), which),
+                                fold_to_32(rows_of(level, keys, 2), which)),
+                     fold_to_16(fold_to_32(rows_of(level, keys, 1), which),
+                                fold_to_32(rows_of(level, keys, 3), which)));
+}
+
+typedef struct bumped_keys {
+    size_t count;
+    uint16_t places[STEP_KEYS];
+} bumped_keys;
+
+/* XORs eight columns of the picked rows into the fingerprints. While it waits for memory, it also
+ * lists the bumped keys, unless `bumped` is NULL. */
+ALWAYS_INLINE void cancel_columns(ribbon level, group *groups, size_t count, size_t column,
+                                  bumped_keys *bumped) {
+    eight_columns which = columns_from(column, level.columns);
+    __m256i folded[MOST_GROUPS];
+    for (size_t i = 0; i < smaller(GROUPS_AHEAD, count); i++) {
+        prefetch_group(&level, &groups[i], which);
+    }
+    for (size_t i = 0; i < count; i++) {
+        prefetch_group(&level, &groups[smaller(i + GROUPS_AHEAD, count - 1)], which);
+        folded[i] = fold_group(&level, &groups[i], which);
+        for (size_t key = 0; bumped && key < 4; key++) {
+            bumped->places[bumped->count] = (uint16_t)(4 * i + key);
+            bumped->count += is_bumped(&level, groups[i].starts[key]);
+        }
+    }
+    int gathered[MOST_GROUPS];
+    for (size_t i = 0; i < count; i++) {
+        gathered[i] = gather_parities(folded[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        four bits = (four)_mm256_cvtepu8_epi64(_mm_cvtsi32_si128(gathered[i]));
+        four placed = (bits & 15) << which.lower | bits >> 4 << which.upper;
+        groups[i].fingerprints ^= placed & UINT64_MAX << column;
+    }
+}
+
+/* The multiplication moves each of four bits to a byte of its own. */
+ALWAYS_INLINE void answer_all(const group *groups, size_t count, bool *found) {
+    for (size_t i = 0; i < count; i++) {
+        four wrong = groups[i].fingerprints << (64 - groups[i].columns);
+        unsigned bits = (unsigned)_mm256_movemask_pd((__m256d)(wrong == 0));
+        store_le32(&found[4 * i], bits * 0x204081 & 0x01010101);
+    }
+}
+
+/* Answers whole groups of four as if the first level had bumped none of them. */
+static void ask_first_level(const layer *first, const batch *hashes, bool *found,
+                            bumped_keys *bumped) {
+    ribbon level = ribbon_of(first);
+    group groups[MOST_GROUPS];
+    size_t count = hashes->count / 4;
+    /* A constant stride turns four loads into one. */
+    if (hashes->stride == sizeof(uint64_t)) {
+        locate_all(level, batch_of_hashes(hashes->items, hashes->count, 1), 1, groups);
+    } else {
+        locate_all(level, *hashes, first->shape.hash_words, groups);
+    }
+    cancel_columns(level, groups, count, 0, bumped);
+    for (size_t column = 8; column < level.columns; column += 8) {
+        cancel_columns(level, groups, count, column, NULL);
+    }
+    answer_all(groups, count, found);
+}
+
+static void ask_later_levels(const layer *levels, unsigned count, const batch *hashes,
+                             const bumped_keys *bumped, bool *found) {
+    ribbon_hash later[STEP_KEYS];
+    for (size_t i = 0; i < bumped->count; i++) {
+        const uint64_t *hash = batch_item(hashes, bumped->places[i]);
+        later[i] = bumped_hash(read_ribbon_hash(hash, levels->shape.hash_words));
+        prefetch_key(&levels[count > 1], later[i]);
+    }
+    for (size_t i = 0; i < bumped->count; i++) {
+        found[bumped->places[i]] = levels_contain(levels + 1, count - 1, later[i]);
+    }
+}
+
+static void contains_many(const layer *levels, unsigned count, const batch *hashes, bool *found) {
+    size_t grouped = levels->shape.hashes < 4 ? 0 : hashes->count / 4 * 4;
+    if (grouped) {
+        bumped_keys bumped;
+        bumped.count = 0;
+        ask_first_level(levels, hashes, found, &bumped);
+        ask_later_levels(levels, count, hashes, &bumped, found);
+    }
+    batch rest = batch_slice(hashes, grouped, SIZE_MAX);
+    contains_each(levels, count, &rest, found + grouped);
 }
 
 const ribbon_kernel blm_ribbon_avx2 = {contains_u64, contains, contains_many, substitute};

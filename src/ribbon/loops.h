@@ -2,16 +2,20 @@
 #include "hash.h"
 #include "kernel.h"
 
-/* Bit i of the result is the parity of (first[i] & low) ^ (second[i] & high), for `columns`
- * little-endian words from each of the two places. */
-ALWAYS_INLINE uint64_t parities(const uint8_t *first, const uint8_t *second, uint64_t low,
-                                uint64_t high, unsigned columns);
+/* A key's rows lie in two neighbouring blocks. */
+typedef struct picked_rows {
+    const uint8_t *blocks[2];
+    uint64_t picks[2];
+} picked_rows;
 
-ALWAYS_INLINE uint64_t parities_one_by_one(const uint8_t *first, const uint8_t *second,
-                                           uint64_t low, uint64_t high, unsigned columns) {
+/* Bit i is the XOR of the rows in column i. */
+ALWAYS_INLINE uint64_t parities(picked_rows rows, unsigned columns);
+
+ALWAYS_INLINE uint64_t parities_one_by_one(picked_rows rows, unsigned columns) {
     uint64_t result = 0;
     for (size_t i = columns; i-- > 0;) {
-        uint64_t picked = (load_le64(first + 8 * i) & low) ^ (load_le64(second + 8 * i) & high);
+        uint64_t picked = (load_le64(rows.blocks[0] + 8 * i) & rows.picks[0]) ^
+                          (load_le64(rows.blocks[1] + 8 * i) & rows.picks[1]);
         result = 2 * result + (unsigned)__builtin_parityll(picked);
     }
     return result;
@@ -20,13 +24,13 @@ ALWAYS_INLINE uint64_t parities_one_by_one(const uint8_t *first, const uint8_t *
 /* Reads every column even of a narrow block, since a branch on the width would be mispredicted. */
 ALWAYS_INLINE bool matches(const ribbon *level, uint64_t start, ribbon_hash hash) {
     uint64_t block = start / BLOCK_ROWS;
-    unsigned row = start % BLOCK_ROWS;
-    unsigned columns = columns_of(level, block);
+    size_t columns = columns_of(level, block);
     const uint8_t *first = level->solution + block_offset(level, block);
     equation key = equation_of(hash);
-    uint64_t result = parities(first, first + 8 * (size_t)columns, key.picks << row,
-                               key.picks >> 1 >> (63 - row), level->columns);
-    return ((result ^ key.fingerprint) & ((UINT64_C(1) << columns) - 1)) == 0;
+    picked_rows rows = {{first, first + 8 * columns},
+                        {key.picks << start % BLOCK_ROWS, key.picks >> 1 >> ~start % BLOCK_ROWS}};
+    uint64_t wrong = parities(rows, level->columns) ^ key.fingerprint;
+    return (wrong & ((UINT64_C(1) << columns) - 1)) == 0;
 }
 
 /* A key that even the last level bumps was never added. */
@@ -57,48 +61,28 @@ __attribute__((flatten)) static bool contains_u64(const bloomery_filter *filter,
     return contains(filter, &bytes, sizeof bytes);
 }
 
-ALWAYS_INLINE void prefetch(const ribbon *level, ribbon_hash hash) {
-    uint64_t start = start_of(level, hash);
-    const uint8_t *first = level->solution + block_offset(level, start / BLOCK_ROWS);
-    size_t size = 2 * sizeof(uint64_t) * level->columns;
-    for (size_t offset = 0; offset < size; offset += 64) {
-        __builtin_prefetch(first + offset);
+ALWAYS_INLINE void prefetch_key(const layer *each, ribbon_hash hash) {
+    ribbon level = ribbon_of(each);
+    size_t columns = level.columns;
+    const uint8_t *first =
+        level.solution + block_offset(&level, start_of(&level, hash) / BLOCK_ROWS);
+    const uint8_t *last = first + 2 * 8 * columns - 1;
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + 8 * columns);
+    __builtin_prefetch(last);
+    for (const uint8_t *line = first + 64; columns > 8 && line < last; line += 64) {
+        __builtin_prefetch(line);
     }
-    __builtin_prefetch(first + size - 1);
 }
 
 enum { LOOK_AHEAD = 16 };
 
-/* Answers every key from the first level without a branch, then returns to the few it bumped. */
-ALWAYS_INLINE void contains_with_words(const layer *levels, unsigned count, batch hashes,
-                                       unsigned words, bool *found) {
-    const ribbon level = ribbon_of(&levels[0]);
-    uint16_t bumped[STEP_KEYS];
-    size_t bumped_count = 0;
-    for (size_t i = 0; i < smaller(LOOK_AHEAD, hashes.count); i++) {
-        prefetch(&level, read_ribbon_hash(batch_item(&hashes, i), words));
-    }
-    for (size_t i = 0; i < hashes.count; i++) {
-        if (i + LOOK_AHEAD < hashes.count) {
-            prefetch(&level, read_ribbon_hash(batch_item(&hashes, i + LOOK_AHEAD), words));
-        }
-        ribbon_hash hash = read_ribbon_hash(batch_item(&hashes, i), words);
-        uint64_t start = start_of(&level, hash);
-        found[i] = matches(&level, start, hash);
-        bumped[bumped_count] = (uint16_t)i;
-        bumped_count += is_bumped(&level, start);
-    }
-    for (size_t i = 0; i < bumped_count; i++) {
-        ribbon_hash hash = read_ribbon_hash(batch_item(&hashes, bumped[i]), words);
-        found[bumped[i]] = levels_contain(levels + 1, count - 1, bumped_hash(hash));
-    }
-}
-
-static void contains_many(const layer *levels, unsigned count, const batch *hashes, bool *found) {
-    if (levels[0].shape.hash_words == 1) {
-        contains_with_words(levels, count, *hashes, 1, found);
-    } else {
-        contains_with_words(levels, count, *hashes, 2, found);
+static void contains_each(const layer *levels, unsigned count, const batch *hashes, bool *found) {
+    unsigned words = levels->shape.hash_words;
+    for (size_t i = 0; i < hashes->count; i++) {
+        const uint64_t *coming = batch_item(hashes, smaller(i + LOOK_AHEAD, hashes->count - 1));
+        prefetch_key(levels, read_ribbon_hash(coming, 1));
+        found[i] = levels_contain(levels, count, read_ribbon_hash(batch_item(hashes, i), words));
     }
 }
 

@@ -46,6 +46,16 @@ static void test_repeats_take_no_room(void **state) {
     bloomery_free(filter);
 }
 
+static void test_a_capacity_is_the_least_that_it_gets(void **state) {
+    (void)state;
+    for (uint64_t keys = 500; keys <= 1500; keys += 1000) {
+        bloomery_filter *filter = fitted((bloomery_options){.capacity = 1000}, keys, 3);
+        assert_int_equal(stats_of(filter).capacity, keys < 1000 ? 1000 : keys);
+        assert_int_equal(count_found(filter, 0, keys), keys);
+        bloomery_free(filter);
+    }
+}
+
 static void test_a_million_keys_are_counted_exactly(void **state) {
     (void)state;
     bloomery_filter *filter = fitted((bloomery_options){0}, 1000000, 2);
@@ -129,6 +139,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_it_is_the_filter_that_the_right_capacity_gives),
         cmocka_unit_test(test_repeats_take_no_room),
+        cmocka_unit_test(test_a_capacity_is_the_least_that_it_gets),
         cmocka_unit_test(test_a_million_keys_are_counted_exactly),
         cmocka_unit_test(test_more_keys_are_estimated_from_above),
         cmocka_unit_test(test_a_counting_filter_counts_the_repeats),
