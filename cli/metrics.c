@@ -1,7 +1,6 @@
 #include "metrics.h"
 
 #include "report.h"
-#include "stores/exact.h"
 #include "stores/files.h"
 
 #include <stdlib.h>
@@ -16,7 +15,7 @@ static struct {
 static void check_is_ours(const char *path) {
     static const char ours[] = "# HELP bloomery_";
     char start[sizeof ours] = "";
-    if (is_pipe(path)) {
+    if (is_stream(path)) {
         fail("--metrics: %s cannot be replaced atomically; name a file", path);
     }
     check_destination(path, true);

@@ -6,8 +6,6 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #define REMEDY "restore the two files together, or give its keys to `bloomery rebuild`"
 
@@ -27,11 +25,6 @@ typedef struct exact_store {
 } exact_store;
 
 static const store_operations operations;
-
-bool is_pipe(const char *path) {
-    struct stat facts;
-    return strcmp(path, "-") == 0 || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode));
-}
 
 bool is_exact(const store *any) {
     return any->operations == &operations;
@@ -196,7 +189,7 @@ static bloomery_stats description_of(const bloomery_filter *filter, const char *
 /* False if another process has replaced the pair since the file store read the filter. */
 static bool find_index(exact_store *self, uint64_t id) {
     const char *name = self->store.name;
-    if (is_pipe(name)) {
+    if (is_stream(name)) {
         self->fault = format_text("its exact index cannot follow it through a pipe");
         return true;
     }
@@ -213,7 +206,7 @@ static bool find_index(exact_store *self, uint64_t id) {
 
 static void start_indexer(exact_store *self, const bloomery_index *so_far) {
     const char *name = self->store.name;
-    if (is_pipe(name)) {
+    if (is_stream(name)) {
         fail("%s: an exact index needs a file to lie beside; give -o a file", name);
     }
     require_ok(bloomery_indexer_create(&self->indexer, self->store.filter, so_far, NULL), name);

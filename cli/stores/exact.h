@@ -17,6 +17,4 @@ void add_listed_keys(store *exact, const store *from);
 /* For a merge into a filter that has no index, where that of `part` would be lost. */
 void refuse_exact_part(const store *part);
 
-bool is_pipe(const char *path);
-
 #endif

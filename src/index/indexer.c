@@ -9,7 +9,6 @@
 #include "table.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* A counter sticks long before, so further occurrences would change nothing in the filter. */
 enum { MOST_OCCURRENCES = 255 };
@@ -38,7 +37,7 @@ static bloomery_status check_pair(const bloomery_filter *filter, const bloomery_
 
 static bool is_empty(const bloomery_filter *filter) {
     if (filter->unfinished) {
-        return !filter->kind->measure || filter->kind->measure(filter).keys == 0;
+        return filter->kind->measure && filter->kind->measure(filter).keys == 0;
     }
     bloomery_stats stats;
     return bloomery_get_stats(filter, &stats) >= 0 && stats.fill == 0 && stats.estimated_keys == 0;
@@ -61,11 +60,6 @@ static bloomery_status check_start(const bloomery_filter *filter, const bloomery
                                    "the filter holds keys already, and no index lists them");
 }
 
-static const char *temporary_folder(const bloomery_options *options) {
-    const char *folder = options->temporary_folder ? options->temporary_folder : getenv("TMPDIR");
-    return folder && *folder ? folder : "/var/tmp";
-}
-
 static bloomery_status start(bloomery_indexer *self, const bloomery_index *index) {
     self->allocator = self->filter->host.allocator;
     self->header.seed = self->filter->settings.seed;
@@ -86,7 +80,7 @@ bloomery_status bloomery_indexer_create_sized(bloomery_indexer **indexer, bloome
     bloomery_options chosen;
     TRY(blm_read_options(&chosen, options, options_size));
     TRY(check_start(filter, index));
-    const char *folder = temporary_folder(&chosen);
+    const char *folder = blm_temporary_folder(&chosen);
     size_t folder_size = strlen(folder) + 1;
     bloomery_indexer *self = blm_allocate(&filter->host.allocator, sizeof *self + folder_size);
     if (!self) {
@@ -177,7 +171,12 @@ bloomery_status bloomery_indexer_remove(bloomery_indexer *indexer, const bloomer
 typedef bloomery_status digest_change(bloomery_filter *filter, const bloomery_digest *digests,
                                       size_t count);
 
-/* Makes the change to the filter for each occurrence of each entry, and keeps the last warning. */
+/* A warning stands until a failure replaces it. */
+static bloomery_status worse(bloomery_status so_far, bloomery_status next) {
+    return next == BLOOMERY_OK ? so_far : next;
+}
+
+/* Makes the change to the filter for each occurrence of each entry. */
 static bloomery_status for_occurrences(const bloomery_indexer *self, digest_change *change,
                                        const entry *items, size_t count) {
     bloomery_digest digests[STEP_KEYS + MOST_OCCURRENCES];
@@ -190,7 +189,7 @@ static bloomery_status for_occurrences(const bloomery_indexer *self, digest_chan
                 digests[step++] = digest_of(&items[i], self->header.seed);
             }
         }
-        status = change(self->filter, digests, step);
+        status = worse(status, change(self->filter, digests, step));
     }
     return status;
 }
@@ -208,7 +207,7 @@ bloomery_status bloomery_indexer_add_index(bloomery_indexer *indexer, const bloo
         entry items[STEP_KEYS];
         size_t count;
         TRY(blm_walk(&all, UINT64_MAX, items, STEP_KEYS, &count));
-        status = for_occurrences(indexer, bloomery_add_digests, items, count);
+        status = worse(status, for_occurrences(indexer, bloomery_add_digests, items, count));
     }
     return end_change(indexer, status);
 }

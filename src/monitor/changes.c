@@ -9,13 +9,18 @@ enum { BYTES_A_CHANGE = CACHE_LINE };
 
 typedef bloomery_status change(bloomery_monitor *self, const batch *keys);
 
-static bloomery_status add(bloomery_monitor *self, const batch *keys) {
-    bloomery_status status = BLOOMERY_OK;
-    if (self->filter) {
-        status = keys->form == BATCH_KEYS
-                     ? bloomery_add_many(self->filter, keys->items, keys->count)
-                     : bloomery_add_many_u64(self->filter, keys->items, keys->count);
+static bloomery_status add_to(bloomery_filter *filter, const batch *keys) {
+    if (keys->count == 1) {
+        uint64_t scratch;
+        bloomery_key key = key_at(keys, 0, &scratch);
+        return bloomery_add(filter, key.data, key.size);
     }
+    return keys->form == BATCH_KEYS ? bloomery_add_many(filter, keys->items, keys->count)
+                                    : bloomery_add_many_u64(filter, keys->items, keys->count);
+}
+
+static bloomery_status add(bloomery_monitor *self, const batch *keys) {
+    bloomery_status status = self->filter ? add_to(self->filter, keys) : BLOOMERY_OK;
     if (status != BLOOMERY_ERROR_READ_ONLY) {
         self->keys += keys->count;
         if (self->is_swapping) {

@@ -23,10 +23,6 @@ static size_t count_true(const bool *answers, size_t count) {
     return total;
 }
 
-static tally tally_of_checks(uint64_t checks, uint64_t maybes) {
-    return (tally){.of = {[MAYBES] = maybes, [NEGATIVES] = checks - maybes}};
-}
-
 static bloomery_status ask_filter(const bloomery_filter *filter, const batch *keys, bool *found) {
     if (!filter) {
         memset(found, true, keys->count);
@@ -44,12 +40,9 @@ static bloomery_status check(bloomery_monitor *self, batch keys, bool *found) {
     if (!self || !keys.items || !found) {
         return FAIL(BLOOMERY_ERROR_ARGUMENT, "monitor, keys or found is NULL");
     }
-    seat *mine = blm_find_seat(&self->seating);
-    blm_begin_reading(&self->seating, mine);
+    seat *mine = blm_begin_reading(&self->seating);
     bloomery_status status = ask_filter(self->filter, &keys, found);
-    tally more = tally_of_checks(keys.count, count_true(found, keys.count));
-    blm_count(&self->seating, mine, &more);
-    blm_end_reading(&self->seating, mine);
+    blm_end_reading(&self->seating, mine, keys.count, count_true(found, keys.count));
     return status;
 }
 
@@ -63,50 +56,55 @@ bloomery_status bloomery_monitor_contains_many_u64(bloomery_monitor *monitor, co
     return check(monitor, batch_of_integers(keys, count), found);
 }
 
-/* These two keep all that is rare out of the single checks, where each instruction counts. */
+/* For a thread that is not in its usual seat. These two stay out of line because in the single
+ * checks each instruction counts. */
 __attribute__((noinline)) static bool check_key(bloomery_monitor *self, const void *data,
                                                 size_t size) {
-    bool found = true;
-    check(self, batch_of_keys(&(bloomery_key){data, size}, 1), &found);
+    seat *mine = blm_begin_reading(&self->seating);
+    bool found = bloomery_contains(self->filter, data, size);
+    blm_end_reading(&self->seating, mine, 1, found);
     return found;
 }
 
 __attribute__((noinline)) static bool check_integer(bloomery_monitor *self, uint64_t key) {
-    bool found = true;
-    check(self, batch_of_integers(&key, 1), &found);
-    return found;
+    uint64_t bytes = little64(key);
+    return check_key(self, &bytes, sizeof bytes);
 }
 
 ALWAYS_INLINE bool count_and_stand_up(seat *mine, bool found) {
-    bump(&mine->counts[MAYBES], found);
-    bump(&mine->counts[NEGATIVES], !found);
+    uint64_t maybes = found;
+    KEEP_AS_IS(maybes);
+    bump(&mine->counts[MAYBES], maybes);
+    bump(&mine->counts[NEGATIVES], maybes ^ 1);
     stand_up(mine);
     return found;
 }
 
 bool bloomery_monitor_contains(bloomery_monitor *monitor, const void *data, size_t size) {
-    seat *mine = usual_seat(&monitor->seating);
-    if (UNLIKELY(!mine)) {
+    seat *mine;
+    if (!has_usual_seat(&monitor->seating, &mine)) {
         return check_key(monitor, data, size);
     }
     sit_down(mine);
     const bloomery_filter *filter = monitor->filter;
-    return count_and_stand_up(mine, !filter || filter->single.contains(filter, data, size));
+    return count_and_stand_up(mine,
+                              UNLIKELY(!filter) || filter->single.contains(filter, data, size));
 }
 
 bool bloomery_monitor_contains_u64(bloomery_monitor *monitor, uint64_t key) {
-    seat *mine = usual_seat(&monitor->seating);
-    if (UNLIKELY(!mine)) {
+    seat *mine;
+    if (!has_usual_seat(&monitor->seating, &mine)) {
         return check_integer(monitor, key);
     }
     sit_down(mine);
     const bloomery_filter *filter = monitor->filter;
-    return count_and_stand_up(mine, !filter || filter->single.contains_u64(filter, key));
+    return count_and_stand_up(mine, UNLIKELY(!filter) || filter->single.contains_u64(filter, key));
 }
 
 void bloomery_monitor_count(bloomery_monitor *monitor, uint64_t checks, uint64_t maybes) {
-    tally more = tally_of_checks(checks, smaller(maybes, checks));
-    blm_count(&monitor->seating, blm_find_seat(&monitor->seating), &more);
+    maybes = smaller(maybes, checks);
+    blm_count(&monitor->seating,
+              &(tally){.of = {[MAYBES] = maybes, [NEGATIVES] = checks - maybes}});
 }
 
 /* ---- Outcomes -------------------------------------------------------------------------------- */
@@ -130,7 +128,7 @@ static counter counter_for(bloomery_monitor *self, bloomery_key key, bloomery_ou
 }
 
 static void count_outcomes(bloomery_monitor *self, const tally *outcomes) {
-    blm_count(&self->seating, blm_find_seat(&self->seating), outcomes);
+    blm_count(&self->seating, outcomes);
     if (false_positives(outcomes) > 0) {
         blm_review(self);
     }
@@ -138,8 +136,8 @@ static void count_outcomes(bloomery_monitor *self, const tally *outcomes) {
 
 void bloomery_monitor_report(bloomery_monitor *monitor, const void *data, size_t size,
                              bloomery_outcome outcome) {
-    seat *mine = usual_seat(&monitor->seating);
-    if (LIKELY(mine && outcome == BLOOMERY_KEY_PRESENT)) {
+    seat *mine;
+    if (outcome == BLOOMERY_KEY_PRESENT && has_usual_seat(&monitor->seating, &mine)) {
         bump(&mine->counts[TRUE_POSITIVES], 1);
         return;
     }

@@ -14,10 +14,10 @@ typedef struct file_stamp {
 } file_stamp;
 
 struct bloomery_monitor {
+    seating seating;
     bloomery_filter *_Atomic filter;  /* replaced under `changes`; may be NULL */
     bloomery_monitor_options options; /* the name is our own copy, escaped for a label */
     bloomery_allocator allocator;
-    seating seating;
     _Atomic uint32_t recent_keys[RECENT_KEYS]; /* fingerprints of the latest false positives */
 
     _Alignas(CACHE_LINE) pthread_mutex_t changes; /* guards the filter's keys, and these: */

@@ -15,8 +15,17 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* A check is counted from the top down, and sums are read from the bottom up, so that a sum never
- * holds an outcome without its check. */
+/* Stops the compiler from working a value out anew, in more instructions, where it is used. */
+#define KEEP_AS_IS(value) __asm__("" : "+r"(value))
+
+#ifdef __has_feature
+#define HAS_FEATURE(name) __has_feature(name)
+#else
+#define HAS_FEATURE(name) 0
+#endif
+
+/* Counts are written from the top down and summed from the bottom up, so that no sum holds a
+ * batch's noes, or an outcome, without the maybes that they go with. */
 typedef enum counter {
     MAYBES,
     NEGATIVES,
@@ -32,22 +41,19 @@ typedef struct tally {
 } tally;
 
 typedef struct seat {
-    _Alignas(CACHE_LINE) _Atomic uint64_t turns; /* odd while its thread reads the filter */
-    _Atomic uint64_t counts[COUNTERS];
+    _Alignas(CACHE_LINE) _Atomic uint64_t counts[COUNTERS];
+    _Atomic bool is_reading;
 } seat;
-
-typedef struct ticket {
-    _Atomic uintptr_t thread; /* 0 while free */
-    seat *_Atomic seat;
-} ticket;
 
 enum { SEAT_BITS = 8, SEATS = 1 << SEAT_BITS };
 
 typedef struct seating {
-    ticket tickets[SEATS]; /* a hash table; a thread that ends leaves its ticket to a successor */
+    _Atomic uintptr_t holders[SEATS]; /* a hash table; a thread leaves its seat to a successor */
     seat seats[SEATS];
     seat bench;
+    _Atomic uint8_t taken[SEATS]; /* which seats, so that a sum need not read them all */
     _Atomic unsigned seats_taken;
+    pthread_mutex_t usher; /* for taking a seat */
     bool has_barrier;
     gate *gate;
 } seating;
@@ -56,13 +62,11 @@ typedef struct seating {
 bloomery_status blm_seating_start(seating *self, const bloomery_allocator *allocator);
 void blm_seating_end(seating *self, const bloomery_allocator *allocator);
 
-/* The calling thread's seat, or the bench. */
-seat *blm_find_seat(seating *self);
+/* A reading of the filter ends by counting its checks, of which there is at least one. */
+seat *blm_begin_reading(seating *self);
+void blm_end_reading(seating *self, seat *mine, uint64_t checks, uint64_t maybes);
 
-void blm_begin_reading(seating *self, seat *mine);
-void blm_end_reading(seating *self, seat *mine);
-void blm_count(seating *self, seat *mine, const tally *more);
-
+void blm_count(seating *self, const tally *more);
 tally blm_total(const seating *self);
 
 /* Returns once every reading that began before has ended. False if the kernel will not tell. */
@@ -76,32 +80,42 @@ ALWAYS_INLINE uintptr_t this_thread(void) {
 #endif
 }
 
-ALWAYS_INLINE size_t first_ticket(uintptr_t thread) {
-    return (size_t)(thread * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SEAT_BITS));
+ALWAYS_INLINE size_t usual_place(uintptr_t thread) {
+    return (uint32_t)thread * UINT32_C(0x9e3779b1) >> (32 - SEAT_BITS);
+}
+
+/* Whether this thread has the seat at the first place to look, as it nearly always does. */
+ALWAYS_INLINE bool has_usual_seat(seating *self, seat **mine) {
+    uintptr_t thread = this_thread();
+    size_t place = usual_place(thread);
+    if (UNLIKELY(atomic_load_explicit(&self->holders[place], memory_order_relaxed) != thread)) {
+        return false;
+    }
+    *mine = &self->seats[place];
+    KEEP_AS_IS(*mine);
+    return true;
 }
 
 /* The rest are for a thread's own seat, never the bench. */
 
+/* A load and a store, which x86 can do in one instruction that compilers never choose for atomics.
+ * ThreadSanitizer has to see them. */
 ALWAYS_INLINE void bump(_Atomic uint64_t *count, uint64_t more) {
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !HAS_FEATURE(thread_sanitizer)
+    __asm__ volatile("addq %1, %0" : "+m"(*count) : "er"(more) : "memory");
+#else
     uint64_t before = atomic_load_explicit(count, memory_order_acquire);
     atomic_store_explicit(count, before + more, memory_order_release);
+#endif
 }
 
 ALWAYS_INLINE void sit_down(seat *mine) {
-    bump(&mine->turns, 1);
+    atomic_store_explicit(&mine->is_reading, true, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
 }
 
 ALWAYS_INLINE void stand_up(seat *mine) {
-    bump(&mine->turns, 1);
-}
-
-/* The seat if it is at the first place to look, as it nearly always is; otherwise NULL. */
-ALWAYS_INLINE seat *usual_seat(seating *self) {
-    uintptr_t thread = this_thread();
-    ticket *usual = &self->tickets[first_ticket(thread)];
-    bool is_mine = atomic_load_explicit(&usual->thread, memory_order_relaxed) == thread;
-    return LIKELY(is_mine) ? atomic_load_explicit(&usual->seat, memory_order_relaxed) : NULL;
+    atomic_store_explicit(&mine->is_reading, false, memory_order_release);
 }
 
 #endif
