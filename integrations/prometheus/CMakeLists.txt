@@ -1,0 +1,1 @@
+install(FILES bloomery.rules.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/bloomery)

@@ -1,0 +1,2 @@
+set(seeds tests/monitor/files/*.index)
+set(options -max_len=16384)
