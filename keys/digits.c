@@ -1,23 +1,21 @@
 /* Random digits defeat branch prediction, so both decoders work on many digits at once. */
 #include "digits.h"
 
+#include "lanes.h"
+
 #include <endian.h>
 
-typedef uint8_t bytes16 __attribute__((vector_size(16)));
 typedef uint16_t pairs8 __attribute__((vector_size(16)));
 typedef uint8_t bytes8 __attribute__((vector_size(8)));
-typedef uint64_t words2 __attribute__((vector_size(16)));
 
 static bool decode_sixteen(const uint8_t *digits, uint8_t *bytes) {
-    bytes16 text;
-    memcpy(&text, digits, sizeof text);
-    bytes16 letters = (bytes16)((text | 0x20) - 'a' < 6);
-    words2 valid = (words2)(letters | (bytes16)(text - '0' < 10));
-    pairs8 pairs = (pairs8)((text & 15) + (letters & 9));
+    bytes16 text = load_lanes(digits);
+    marks16 letters = lanes_between(text | 0x20, 'a', 'f');
+    pairs8 pairs = (pairs8)((text & 15) + ((bytes16)letters & 9));
     pairs = BYTE_ORDER == LITTLE_ENDIAN ? pairs << 4 | pairs >> 8 : pairs >> 4 | pairs;
     bytes8 packed = __builtin_convertvector(pairs, bytes8);
     memcpy(bytes, &packed, sizeof packed);
-    return (valid[0] & valid[1]) == UINT64_MAX;
+    return !any_lane(~(letters | lanes_between(text, '0', '9')));
 }
 
 bool blm_decode_hex(const uint8_t *digits, size_t size, uint8_t *bytes) {

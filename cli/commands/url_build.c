@@ -94,7 +94,9 @@ static store *create_store(const arguments *given) {
     store_request request =
         given_store_request(given, required_text(given, &output_option), STORE_CREATE);
     request.exact = !is_given(given, &no_index_option);
-    request.options.kind = BLOOMERY_FROZEN;
+    /* A frozen filter is a third smaller, but a URL takes many checks, each over twice as long. */
+    request.options.kind = BLOOMERY_FIXED;
+    request.options.size_to_fit = true;
     request.options.key_type = BLOOMERY_KEYS_URL;
     if (request.options.error_rate == 0) {
         request.options.error_rate = DEFAULT_ERROR_RATE;
@@ -121,7 +123,7 @@ const command url_build_command = {
     .summary = "Build a filter and an exact index from blocklists",
     .description = "Reads hosts files, lists of domains, addresses and URLs, URLhaus's CSV and "
                    "AdBlock's domain rules, in any mix, and reports the lines that it skipped.\n"
-                   "Writes a frozen filter, at 0.1% by default, and beside it FILTER.index.",
+                   "Writes a fixed filter, at 0.1% by default, and beside it FILTER.index.",
     .example = "bloomery url build -o blocked.bloom hosts.txt urlhaus.csv",
     .options = OPTIONS(&output_option, &no_index_option, &error_rate_option, &seed_option,
                        &force_option, INPUT_OPTIONS),

@@ -5,19 +5,25 @@
 #include "addresses.h"
 #include "digits.h"
 #include "failure.h"
+#include "international.h"
+#include "lanes.h"
 #include "split.h"
 
 #include <stdlib.h>
 
-typedef bool byte_test(uint8_t byte);
+/* Marks the bytes that call for a step. `next` holds the byte after each. */
+typedef marks16 flaw_test(bytes16 bytes, bytes16 next);
 
-/* The loop has no exit, so that it becomes vector code. */
-static inline bool has_any(span text, byte_test *test) {
-    uint8_t any = 0;
-    for (const uint8_t *at = text.start; at < text.end; at++) {
-        any |= test(*at);
+/* Reads up to LANES bytes past the text, which the working copy of the URL has room for. */
+static inline bool has_flaw(span text, flaw_test *find_flaws) {
+    static const bytes16 places = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+    marks16 flaws = {0};
+    for (; span_size(text) > LANES; text.start += LANES) {
+        flaws |= find_flaws(load_lanes(text.start), load_lanes(text.start + 1));
     }
-    return any;
+    flaws |= find_flaws(load_lanes(text.start), load_lanes(text.start + 1)) &
+             lanes_between(places, 0, (uint8_t)span_size(text));
+    return any_lane(flaws);
 }
 
 static size_t copy_part(span part, uint8_t *out) {
@@ -53,8 +59,14 @@ static size_t unescape(uint8_t *text, size_t size) {
     return kept;
 }
 
-static inline bool needs_escape(uint8_t byte) {
-    return ((uint8_t)(byte - '!') > '~' - '!') | (byte == '#') | (byte == '%');
+static bool needs_escape(uint8_t byte) {
+    return byte < '!' || byte > '~' || byte == '#' || byte == '%';
+}
+
+/* The fragment is gone by now, so a # can only come from decoding. */
+static inline marks16 flaws_in_escapes(bytes16 bytes, bytes16 next) {
+    (void)next;
+    return ~lanes_between(bytes, '!', '~') | lanes_equal(bytes, '%');
 }
 
 /* Once decoded, these would pass for the end of the host. */
@@ -62,7 +74,7 @@ static bool needs_escape_in_host(uint8_t byte) {
     return needs_escape(byte) || is_one_of(byte, "/\\?@:[]");
 }
 
-static inline size_t escape(uint8_t *text, size_t size, byte_test *is_escaped) {
+static inline size_t escape(uint8_t *text, size_t size, bool (*is_escaped)(uint8_t)) {
     static const uint8_t digits[] = "0123456789ABCDEF";
     size_t escaped_size = size;
     for (size_t i = 0; i < size; i++) {
@@ -96,18 +108,18 @@ static size_t tidy_name(uint8_t *host, size_t size) {
     return size - first;
 }
 
-static bool is_tidy_name(span host) {
-    uint8_t untidy = 0;
-    uint8_t previous = '.';
-    for (const uint8_t *at = host.start; at < host.end; previous = *at++) {
-        untidy |= !(is_name_byte(*at) | ((*at == '.') & (previous != '.')));
-    }
-    return !untidy && previous != '.';
+static inline marks16 flaws_in_name(bytes16 bytes, bytes16 next) {
+    return ~(lanes_between(bytes, 'a', 'z') | lanes_between(bytes, '0', '9') |
+             lanes_equal(bytes, '-') | (lanes_equal(bytes, '.') & ~lanes_equal(next, '.')));
 }
 
 static size_t put_host(span host, uint8_t *out) {
     size_t size = copy_part(host, out);
-    bool is_tidy = is_tidy_name(host);
+    bool is_tidy =
+        size > 0 && host.start[0] != '.' && host.end[-1] != '.' && !has_flaw(host, flaws_in_name);
+    if (is_tidy && !is_digit(host.start[0])) {
+        return size;
+    }
     size = is_tidy ? size : tidy_name(out, size);
     size_t address_size = blm_respell_address(out, size);
     if (address_size > 0) {
@@ -145,23 +157,19 @@ static size_t resolve_dots(uint8_t *path, size_t size) {
     return kept;
 }
 
-static bool is_tidy_path(span path) {
-    uint8_t untidy = path.start[0] != '/';
-    for (const uint8_t *at = path.start + 1; at < path.end; at++) {
-        bool is_odd_start = (at[-1] == '/') & ((*at == '/') | (*at == '.'));
-        untidy |= needs_escape(*at) | (*at == '\\') | is_odd_start;
-    }
-    return !untidy;
+static inline marks16 flaws_in_path(bytes16 bytes, bytes16 next) {
+    return flaws_in_escapes(bytes, next) | lanes_equal(bytes, '\\') |
+           (lanes_equal(bytes, '/') & (lanes_equal(next, '/') | lanes_equal(next, '.')));
 }
 
 /* Dots are resolved twice: first as a browser does it, so that /a%2Fb/../c is /c, and again after
  * decoding, as Safe Browsing does. */
 static size_t put_path(span path, uint8_t *out) {
     if (span_is_empty(path)) {
-        path = span_of("/", 1);
+        return copy_part(span_of("/", 1), out);
     }
     size_t size = copy_part(path, out);
-    if (is_tidy_path(path)) {
+    if (!has_flaw(path, flaws_in_path)) {
         return size;
     }
     for (size_t i = 0; i < size; i++) {
@@ -173,34 +181,48 @@ static size_t put_path(span path, uint8_t *out) {
 
 static size_t put_query(span query, uint8_t *out) {
     size_t size = copy_part(query, out);
-    return has_any(query, needs_escape) ? escape(out, unescape(out, size), needs_escape) : size;
+    bool is_tidy = !has_flaw(query, flaws_in_escapes);
+    return is_tidy ? size : escape(out, unescape(out, size), needs_escape);
 }
 
 /* ---- The whole URL --------------------------------------------------------------------------- */
 
-static inline bool is_space_or_control(uint8_t byte) {
-    return byte <= ' ';
+static inline marks16 spaces_and_controls(bytes16 bytes, bytes16 next) {
+    (void)next;
+    return lanes_between(bytes, 0, ' ');
 }
 
 /* Trims the URL, and drops its tabs and line ends. */
-static span clean(span url, uint8_t *out) {
-    size_t size = 0;
-    for (const uint8_t *at = url.start; at < url.end; at++) {
-        bool is_dropped = size == 0 ? is_space_or_control(*at) : is_one_of(*at, "\t\r\n");
-        out[size] = *at;
-        size += !is_dropped;
+static size_t clean(uint8_t *url, size_t size) {
+    size_t kept = 0;
+    for (size_t i = 0; i < size; i++) {
+        bool is_dropped = url[i] <= ' ' && (kept == 0 || is_one_of(url[i], "\t\r\n"));
+        url[kept] = url[i];
+        kept += !is_dropped;
     }
-    while (size > 0 && is_space_or_control(out[size - 1])) {
-        size--;
+    while (kept > 0 && url[kept - 1] <= ' ') {
+        kept--;
     }
-    return span_of(out, size);
+    return kept;
+}
+
+/* Escaping can triple a URL. */
+static size_t result_room(size_t size) {
+    return 3 * (size + ASCII_NAME_ROOM + 1);
+}
+
+size_t blm_canonical_room(size_t size) {
+    return result_room(size) + size + LANES + 1;
 }
 
 canonical_url blm_canonicalise(span url, uint8_t *out) {
-    if (has_any(url, is_space_or_control)) {
-        url = clean(url, out + canonical_room(span_size(url)) - span_size(url));
+    uint8_t *copy = out + result_room(span_size(url));
+    size_t size = copy_part(url, copy);
+    memset(copy + size, 0, LANES + 1);
+    if (has_flaw((span){copy, copy + size}, spaces_and_controls)) {
+        size = clean(copy, size);
     }
-    url_parts parts = blm_split_url(url);
+    url_parts parts = blm_split_url((span){copy, copy + size});
     uint8_t *path = out + put_host(parts.host, out);
     uint8_t *query = path + put_path(parts.path, path);
     return (canonical_url){parts.scheme, {out, path}, query + put_query(parts.query, query)};
@@ -223,7 +245,7 @@ static bloomery_status join_scheme(canonical_url url, char **joined) {
 
 bloomery_status bloomery_url_canonical(const char *url, size_t size, char **canonical) {
     *canonical = NULL;
-    uint8_t *work = malloc(canonical_room(size));
+    uint8_t *work = malloc(blm_canonical_room(size));
     if (work == NULL) {
         return no_memory();
     }

@@ -2,7 +2,7 @@
 #ifndef BLOOMERY_KEYS_URLS_CANONICAL_H
 #define BLOOMERY_KEYS_URLS_CANONICAL_H
 
-#include "international.h"
+#include "text.h"
 
 typedef struct canonical_url {
     span scheme; /* as it was written; empty if there was none */
@@ -10,18 +10,10 @@ typedef struct canonical_url {
     const uint8_t *end;
 } canonical_url;
 
-/* What the labels of ordinary canonical hosts are made of. */
-static inline bool is_name_byte(uint8_t byte) {
-    return ((uint8_t)(byte - 'a') < 26) | ((uint8_t)(byte - '0') < 10) | (byte == '-') |
-           (byte == '_');
-}
+/* For the result and a working copy of a URL of that size. */
+size_t blm_canonical_room(size_t size);
 
-/* Escaping can triple a URL, and one more copy is worked on. */
-static inline size_t canonical_room(size_t size) {
-    return 3 * (size + ASCII_NAME_ROOM + 1) + size;
-}
-
-/* Writes the host, path and query to the start of `out`, which has `canonical_room`. */
+/* Writes the host, path and query to the start of `out`, which has that room. */
 canonical_url blm_canonicalise(span url, uint8_t *out);
 
 #endif

@@ -64,7 +64,7 @@ static void screen_batch(screening *batch) {
 }
 
 static void add_url(screening *batch, span url, bool *verdict) {
-    size_t room = canonical_room(span_size(url));
+    size_t room = blm_canonical_room(span_size(url));
     /* The text may move only while nothing points into it. */
     if (batch->count + MOST_EXPRESSIONS > BATCH_EXPRESSIONS ||
         batch->text.capacity - batch->text.size <= room) {

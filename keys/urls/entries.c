@@ -8,7 +8,7 @@
 
 static bool is_host_name(span host) {
     for (const uint8_t *at = host.start; at < host.end; at++) {
-        if (!is_name_byte(*at) && *at != '.') {
+        if (!is_letter(*at) && !is_digit(*at) && *at != '.' && *at != '-' && *at != '_') {
             return false;
         }
     }
@@ -61,7 +61,7 @@ static bloomery_skip vet(canonical_url url) {
 }
 
 bloomery_skip blm_add_entry(entry_list *list, span text) {
-    uint8_t *out = reserve(&list->text, canonical_room(span_size(text)));
+    uint8_t *out = reserve(&list->text, blm_canonical_room(span_size(text)));
     if (out == NULL) {
         list->ran_out_of_memory = true;
         return BLOOMERY_SKIP_NONE;

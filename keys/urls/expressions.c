@@ -78,8 +78,13 @@ static bool is_suffix_of_type(span host, int type) {
     return psl_builtin() != NULL && psl_is_public_suffix2(psl_builtin(), name, type);
 }
 
+/* The look-up takes longer than all the rest of reading an entry. Half of all domains are spared
+ * it, as these three have no public suffix under them. */
 bool blm_is_public_suffix(span host) {
-    return is_suffix_of_type(host, PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE);
+    span ending = {span_size(host) > 4 ? host.end - 4 : host.start, host.end};
+    return !span_equals(ending, ".com") && !span_equals(ending, ".net") &&
+           !span_equals(ending, ".org") &&
+           is_suffix_of_type(host, PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE);
 }
 
 /* Version 5: the registrable domain and three more labels, and the host itself. */

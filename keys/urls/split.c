@@ -2,8 +2,6 @@
 
 #include "addresses.h"
 
-#include <strings.h>
-
 static bool is_slash(uint8_t byte) {
     return byte == '/' || byte == '\\';
 }
@@ -16,29 +14,35 @@ static size_t count_slashes(span text) {
     return count;
 }
 
+static bool equals_in_any_case(span text, const char *word) {
+    bool is_equal = span_size(text) == strlen(word);
+    for (size_t i = 0; is_equal && word[i] != '\0'; i++) {
+        is_equal = ascii_lower(text.start[i]) == (uint8_t)word[i];
+    }
+    return is_equal;
+}
+
 /* After these a browser takes any number of slashes, leaning either way, or none. */
 static bool is_web_scheme(span scheme) {
-    static const char *const names[] = {"https", "http", "ftp", "wss", "ws"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (span_size(scheme) == strlen(names[i]) &&
-            strncasecmp((const char *)scheme.start, names[i], span_size(scheme)) == 0) {
-            return true;
-        }
+    return equals_in_any_case(scheme, "https") || equals_in_any_case(scheme, "http") ||
+           equals_in_any_case(scheme, "ftp") || equals_in_any_case(scheme, "wss") ||
+           equals_in_any_case(scheme, "ws");
+}
+
+static bool is_scheme_name(span name) {
+    bool is_valid = !span_is_empty(name) && is_letter(name.start[0]);
+    for (const uint8_t *at = name.start; is_valid && at < name.end; at++) {
+        is_valid = is_letter(*at) || is_digit(*at) || is_one_of(*at, "+-.");
     }
-    return false;
+    return is_valid;
 }
 
 /* What comes before the colon in example.com:8080 and in user:secret@example.com is no scheme. */
 span blm_find_scheme(span text) {
-    const uint8_t *at = text.start;
-    while (at < text.end && (is_letter(*at) || (at > text.start && (is_digit(*at) || *at == '+' ||
-                                                                    *at == '-' || *at == '.')))) {
-        at++;
-    }
-    span scheme = {text.start, at};
-    span rest = {at, text.end};
-    bool is_scheme = starts_with(rest, "://") || (starts_with(rest, ":") && is_web_scheme(scheme));
-    return is_scheme ? scheme : (span){text.start, text.start};
+    span name = cut_at(&text, ':');
+    bool is_scheme = name.end < text.end &&
+                     (is_web_scheme(name) || (starts_with(text, "//") && is_scheme_name(name)));
+    return is_scheme ? name : (span){name.start, name.start};
 }
 
 /* Leaves the text at the credentials or the host, or at the path if there is no host. */
