@@ -105,11 +105,12 @@ BLOOMERY_API bloomery_status bloomery_password_builder_finish(bloomery_password_
 
 typedef enum bloomery_password_tally {
     BLOOMERY_TALLY_HASHES = 0,   /* rows kept */
-    BLOOMERY_TALLY_PLAIN = 1,    /* plain passwords kept, */
-    BLOOMERY_TALLY_NOT_UTF8 = 2, /* and those of them that are not UTF-8 */
-    BLOOMERY_TALLY_TOO_RARE = 3, /* rows left out for their count */
-    BLOOMERY_TALLY_TOO_LONG = 4, /* plain passwords left out, which no check would accept */
-    BLOOMERY_TALLY_RANGES = 5    /* different range files, of BLOOMERY_PASSWORD_RANGES */
+    BLOOMERY_TALLY_PLAIN = 1,    /* plain passwords kept; */
+    BLOOMERY_TALLY_NOT_UTF8 = 2, /* those of them that are not UTF-8, */
+    BLOOMERY_TALLY_SPACED = 3,   /* and those with a space or tab at either end */
+    BLOOMERY_TALLY_TOO_RARE = 4, /* rows left out for their count */
+    BLOOMERY_TALLY_TOO_LONG = 5, /* plain passwords left out, which no check would accept */
+    BLOOMERY_TALLY_RANGES = 6    /* different range files, of BLOOMERY_PASSWORD_RANGES */
 } bloomery_password_tally;
 
 BLOOMERY_API uint64_t bloomery_password_builder_tally(const bloomery_password_builder *builder,

@@ -249,7 +249,8 @@ bloomery_status bloomery_url_canonical(const char *url, size_t size, char **cano
     if (work == NULL) {
         return no_memory();
     }
-    canonical_url result = blm_canonicalise(span_of(url, size), work);
+    canonical_url result =
+        blm_canonicalise(without_byte_order_mark((bloomery_key){url, size}), work);
     bloomery_status status = span_is_empty(result.host) ? bad_text("the URL names no host")
                                                         : join_scheme(result, canonical);
     free(work);

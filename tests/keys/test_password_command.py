@@ -90,6 +90,13 @@ def test_several_lists_and_a_least_count(bloomery, is_listed):
     assert not any(map(is_listed, ["correct horse", "caf\u00e9"]))
 
 
+def test_lines_that_may_not_match_as_meant_are_reported(bloomery):
+    report = bloomery("password", "build", "-o", "f",
+                      stdin=b"a \n b\nc d\ncaf\xe9\n" + b"x" * 4097).stderr.decode()
+    assert [line.split(": ")[-1] for line in report.splitlines()] == ["4", "1", "2", "1"]
+    assert "UTF-8" in report and "space" in report and "too long" in report
+
+
 def test_a_piped_plain_list_may_come_before_ntlm(bloomery, is_listed):
     Path("ntlm.txt").write_text(f"{NTLM_OF_PASSWORD}:3\n")
     bloomery("password", "build", "-o", "f", "-", "ntlm.txt", stdin="bloomery\n")

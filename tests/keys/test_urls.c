@@ -23,6 +23,7 @@ static void resolves_as_a_browser_does(void **state) {
         {"http:evil.example", "http://evil.example/"},
         {"https:/\\/\\evil.example\\a\\b?c\\d", "https://evil.example/a/b?c\\d"},
         {"\x01 ht\ttp://evil.example/ \r", "http://evil.example/"},
+        {"\ufeffhttp://evil.example/", "http://evil.example/"},
         {"//evil.example/a", "http://evil.example/a"},
         {"user:secret@evil.example:8080/a", "http://evil.example/a"},
         {"evil.example/?to=http://good.example/", "http://evil.example/?to=http://good.example/"},
