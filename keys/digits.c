@@ -36,11 +36,12 @@ bool blm_decode_hex(const uint8_t *digits, size_t size, uint8_t *bytes) {
     return decode_sixteen(digits + 2 * (size - 8), bytes + size - 8) && valid;
 }
 
-/* Joins neighbours three times: digits into pairs, pairs into fours, fours into the number. */
-static bool decode_eight(const uint8_t *digits, uint64_t *value) {
+/* The first `count` of eight bytes, from 1 to 8. Joins neighbours three times: digits into pairs,
+ * pairs into fours, fours into the number. */
+static bool decode_word(const uint8_t *digits, size_t count, uint64_t *value) {
     uint64_t word;
     memcpy(&word, digits, sizeof word);
-    word = le64toh(word) ^ 0x3030303030303030;
+    word = (le64toh(word) ^ 0x3030303030303030) << 8 * (8 - count);
     bool valid = ((word | (word + 0x7676767676767676)) & 0x8080808080808080) == 0;
     word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
     word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
@@ -48,25 +49,30 @@ static bool decode_eight(const uint8_t *digits, uint64_t *value) {
     return valid;
 }
 
-/* value = value * scale + part. False on overflow. */
-static bool append_digits(uint64_t *value, uint64_t scale, uint64_t part) {
-    return !__builtin_mul_overflow(*value, scale, value) &&
-           !__builtin_add_overflow(*value, part, value);
+static decimal_result decode_short(span digits, uint64_t *value) {
+    bool valid = !span_is_empty(digits);
+    uint64_t sum = 0;
+    for (const uint8_t *at = digits.start; at < digits.end; at++) {
+        valid &= is_digit(*at);
+        sum = sum * 10 + (*at & 15);
+    }
+    *value = sum;
+    return valid ? DECIMAL_OK : DECIMAL_NOT_DIGITS;
 }
 
 decimal_result blm_decode_decimal(span digits, uint64_t *value) {
-    bool valid = !span_is_empty(digits);
-    bool fits = true;
-    uint64_t sum = 0;
-    for (; span_size(digits) >= 8; digits.start += 8) {
-        uint64_t part;
-        valid &= decode_eight(digits.start, &part);
-        fits &= append_digits(&sum, 100000000, part);
+    if (span_size(digits) < 8) {
+        return decode_short(digits, value);
     }
-    for (; digits.start < digits.end; digits.start++) {
-        uint8_t digit = (uint8_t)(*digits.start - '0');
-        valid &= digit < 10;
-        fits &= append_digits(&sum, 10, digit);
+    size_t first = (span_size(digits) - 1) % 8 + 1;
+    uint64_t sum;
+    bool valid = decode_word(digits.start, first, &sum);
+    bool fits = true;
+    for (const uint8_t *at = digits.start + first; at < digits.end; at += 8) {
+        uint64_t part;
+        valid &= decode_word(at, 8, &part);
+        fits &= !__builtin_mul_overflow(sum, 100000000, &sum);
+        fits &= !__builtin_add_overflow(sum, part, &sum);
     }
     *value = sum;
     if (!valid) {

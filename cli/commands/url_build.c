@@ -110,7 +110,8 @@ static int run(const arguments *given) {
     read_input(&lists, &(batch_handler){.context = &state, .prepare = prepare, .deliver = deliver});
     report_tallies(&state);
     if (state.entries == 0) {
-        fail("%s: no host or URL to keep, so the filter would pass them all; check the input, or give a table's --column",
+        fail("%s: no host or URL to keep, so the filter would pass them all; check the input, or "
+             "give a table's --column",
              state.filter->name);
     }
     commit_and_close(state.filter);

@@ -121,7 +121,8 @@ static bloomery_status add_password(bloomery_password_builder *builder, span pas
     }
     builder->tallies[BLOOMERY_TALLY_PLAIN]++;
     builder->tallies[BLOOMERY_TALLY_NOT_UTF8] += !blm_is_utf8(password);
-    builder->tallies[BLOOMERY_TALLY_SPACED] += is_blank(password.start[0]) || is_blank(password.end[-1]);
+    builder->tallies[BLOOMERY_TALLY_SPACED] +=
+        is_blank(password.start[0]) || is_blank(password.end[-1]);
     bloomery_status status = add_password_to(&builder->sha1, password);
     return status < 0 ? status : add_password_to(&builder->ntlm, password);
 }
