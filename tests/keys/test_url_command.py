@@ -12,7 +12,7 @@ BLOCKLIST = """\
 0.0.0.0 ads.example tracker.example
 bücher.example
 http://site.example/bad/
-"7","2024-01-01 10:00:00","http://192.0.2.7:8080/a,b","online","","","x,y","https://feed.example/7/",""
+"7","2024-01-01","http://192.0.2.7:8080/a,b","online","","","x,y","https://feed.example/7/",""
 ||adblock.example^
 ||shop.example^$third-party
 @@||fine.example^

@@ -112,8 +112,9 @@ def assert_same_hosts_as_node(analyse, urls, least_compared):
 
 
 def test_hosts_agree_with_a_browsers_parser(analyse):
-    pieces = ["/", "\\", "@", ":", ".", "?", "#", "%2e", "%41", "%2F", "\t", " ", "a", "B", "0", "7",
-              "0x", "255", "08", "80", "[2001:db8::0:1]", "ü", "ß", "。", "\u00ad", "e\u0301", "１", "-"]
+    pieces = ["/", "\\", "@", ":", ".", "?", "#", "%2e", "%41", "%2F", "\t", " ", "a", "B", "0",
+              "7", "0x", "255", "08", "80", "[2001:db8::0:1]", "ü", "ß", "。", "\u00ad", "e\u0301",
+              "１", "-"]
     generator = random.Random(8)
     urls = [
         generator.choice(["http:", "HTTPS://", " ftp:/", "ws:\\\\"])
