@@ -4,7 +4,7 @@
  * The length is m unless the filter came from FromWithM. Bits past it read as 0, and setting one
  * extends it. A shape's `detail` holds the length that was read, and its table covers m too. */
 #include "foreign.h"
-#include "layouts/bit_array.h"
+#include "layouts/progression.h"
 #include "murmur3.h"
 #include "status.h"
 
@@ -17,11 +17,7 @@ enum { BITS, HASHES, LENGTH, HEADER_WORDS, HEADER_BYTES = 8 * HEADER_WORDS };
  * length, and that one is trusted up to here. */
 enum { MOST_UNSTORED_BITS = 1 << 27 };
 
-ALWAYS_INLINE uint64_t go_bit(const bit_array *array, const uint64_t *hash, unsigned index) {
-    return wrap_to_bits(array, hash[index % 2] + index * hash[2 + (index + 1) / 2 % 2]);
-}
-
-DEFINE_BIT_ARRAY(go, blm_murmur3, go_bit)
+DEFINE_PROGRESSION(go, blm_murmur3, 4, UINT64_MAX)
 
 static uint64_t bytes_for(uint64_t bits) {
     return 8 * divide_up(bits, 64);

@@ -1,7 +1,7 @@
 /* Guava's BloomFilter.writeTo: a strategy byte, k as a byte, a count of 64-bit words in 32 bits,
  * and the words. All are big-endian. */
 #include "foreign.h"
-#include "layouts/bit_array.h"
+#include "layouts/progression.h"
 #include "murmur3.h"
 #include "status.h"
 
@@ -16,13 +16,10 @@ ALWAYS_INLINE uint64_t narrow_bit(const bit_array *array, const uint64_t *hash, 
     return wrap_to_bits(array, sum >> 31 ? ~sum : sum);
 }
 
-/* Strategy 1, MURMUR128_MITZ_64, which Guava gives to every new filter. */
-ALWAYS_INLINE uint64_t wide_bit(const bit_array *array, const uint64_t *hash, unsigned index) {
-    return wrap_to_bits(array, (hash[0] + index * hash[1]) & INT64_MAX);
-}
-
 DEFINE_BIT_ARRAY(narrow, blm_murmur3, narrow_bit)
-DEFINE_BIT_ARRAY(wide, blm_murmur3, wide_bit)
+
+/* Strategy 1, MURMUR128_MITZ_64, which Guava gives to every new filter. */
+DEFINE_PROGRESSION(wide, blm_murmur3, 2, INT64_MAX)
 
 static const layout strategies[] = {{BIT_ARRAY_OPERATIONS(narrow)}, {BIT_ARRAY_OPERATIONS(wide)}};
 

@@ -3,9 +3,13 @@
 #define BLOOMERY_MURMUR3_H
 
 #include "batch.h"
+#include "bytes.h"
 
 /* Words 0 and 1 are the hash of the key. Words 2 and 3, which only Go reads, are the hash of the
  * key followed by the byte 1. */
 hasher blm_murmur3;
+
+/* For a multiple of four keys, and a width of 2 or 4 words. */
+void blm_murmur3_avx2(const batch *keys, unsigned width, uint64_t *hashes);
 
 #endif

@@ -1,7 +1,7 @@
 /* Where RedisBloom puts a key: two MurmurHash2 values, a and b, and the bits a + i * b. */
 #include "redisbloom.h"
 
-#include "layouts/bit_array.h"
+#include "layouts/progression.h"
 
 /* The last 1 to 7 bytes of a key as a little-endian integer. */
 ALWAYS_INLINE uint64_t load_tail(const uint8_t *bytes, size_t size) {
@@ -75,12 +75,8 @@ void blm_hash_redisbloom_32(uint64_t seed, const batch *keys, unsigned words, ui
     hash_twice(murmur_32, 0x9747b28c, keys, words, hashes);
 }
 
-ALWAYS_INLINE uint64_t find_bit(const bit_array *array, const uint64_t *hash, unsigned index) {
-    return wrap_to_bits(array, hash[0] + index * hash[1]);
-}
-
-DEFINE_BIT_ARRAY(wide, blm_hash_redisbloom, find_bit)
-DEFINE_BIT_ARRAY(narrow, blm_hash_redisbloom_32, find_bit)
+DEFINE_PROGRESSION(wide, blm_hash_redisbloom, 2, UINT64_MAX)
+DEFINE_PROGRESSION(narrow, blm_hash_redisbloom_32, 2, UINT64_MAX)
 
 const layout blm_redisbloom_bits = {.id = LAYOUT_FOREIGN, BIT_ARRAY_OPERATIONS(wide)};
 const layout blm_redisbloom_bits_32 = {.id = LAYOUT_FOREIGN, BIT_ARRAY_OPERATIONS(narrow)};

@@ -33,10 +33,10 @@ int64_t blm_thrift_integer(thrift_reader *from) {
 
 bool blm_thrift_next_field(thrift_reader *from, thrift_field *field) {
     uint8_t byte = next_byte(from);
-    field->type = byte % 16;
-    if (field->type == THRIFT_STOP) {
+    if (byte == THRIFT_STOP) {
         return false;
     }
+    field->type = byte % 16;
     field->id = (uint16_t)(byte / 16 ? field->id + byte / 16 : blm_thrift_integer(from));
     return true;
 }

@@ -84,11 +84,6 @@ ALWAYS_INLINE void check_group(const bit_array *array, bit_rule *rule, const bat
 
 ALWAYS_INLINE void add_group(const bit_array *array, bit_rule *rule, const batch *hashes) {
     for (unsigned index = 0; index < array->shape.hashes; index++) {
-#ifdef FUSED
-        for (size_t i = 0; i < hashes->count; i++) {
-            bit_array_set(array, rule(array, batch_item(hashes, i), index));
-        }
-#else
         uint64_t bits[GROUP_KEYS];
         for (size_t i = 0; i < hashes->count; i++) {
             bits[i] = fetch_bit(array, rule, batch_item(hashes, i), index);
@@ -96,7 +91,6 @@ ALWAYS_INLINE void add_group(const bit_array *array, bit_rule *rule, const batch
         for (size_t i = 0; i < hashes->count; i++) {
             bit_array_set(array, bits[i]);
         }
-#endif
     }
 }
 
@@ -120,10 +114,35 @@ ALWAYS_INLINE void add_group_in_order(const bit_array *array, bit_rule *rule, co
     }
 }
 
+/* One key has no others to overlap its misses with, and is quickest done directly. */
+ALWAYS_INLINE bool run_one(const bit_array *array, bit_rule *rule, const uint64_t *hash,
+                           bool adds) {
+    bool found = true;
+    for (unsigned index = 0; index < array->shape.hashes; index++) {
+        uint64_t bit = rule(array, hash, index);
+        found &= bit_array_test(array, bit);
+        if (adds) {
+            bit_array_set(array, bit);
+        } else if (index % FIRST_LOOK == FIRST_LOOK - 1 && !found) {
+            break;
+        }
+    }
+    return found;
+}
+
 /* Checks the keys, or adds them. `answers` gets "found" or "new", and may be NULL in an add. */
 ALWAYS_INLINE void bit_array_run(const layer *self, const batch *keys, hasher *hash, bit_rule *rule,
                                  bool adds, bool *answers) {
     const bit_array array = bit_array_of(self);
+    if (keys->count == 1) {
+        uint64_t scratch[MAX_HASH_WORDS];
+        const batch hashed = batch_hashed(keys, hash, self->seed, array.shape.hash_words, scratch);
+        bool found = run_one(&array, rule, hashed.items, adds);
+        if (answers) {
+            *answers = found != adds;
+        }
+        return;
+    }
     size_t most =
         adds && answers ? smaller(GROUP_KEYS, GROUP_BITS / array.shape.hashes) : GROUP_KEYS;
     for (size_t start = 0; start < keys->count; start += most) {
@@ -151,12 +170,15 @@ ALWAYS_INLINE void bit_array_explain(const layer *self, const uint64_t *hash, bi
 }
 
 /* Defines the functions that BIT_ARRAY_LOOPS(name) puts into a layout. */
-#define DEFINE_BIT_ARRAY(name, hash, rule)                                                         \
+#define DEFINE_BIT_ARRAY(name, hash, rule) DEFINE_BIT_LOOPS(name, rule, bit_array_run, hash)
+
+/* The same, with a `run` like bit_array_run, which takes the further arguments before the rule. */
+#define DEFINE_BIT_LOOPS(name, rule, run, ...)                                                     \
     static void name##_contains(const layer *self, const batch *keys, bool *found) {               \
-        bit_array_run(self, keys, hash, rule, false, found);                                       \
+        run(self, keys, __VA_ARGS__, rule, false, found);                                          \
     }                                                                                              \
     static void name##_add(layer *self, const batch *keys, bool *is_new) {                         \
-        bit_array_run(self, keys, hash, rule, true, is_new);                                       \
+        run(self, keys, __VA_ARGS__, rule, true, is_new);                                          \
     }                                                                                              \
     static void name##_explain(const layer *self, const uint64_t *words, bloomery_probe *probes) { \
         bit_array_explain(self, words, rule, probes);                                              \

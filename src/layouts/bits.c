@@ -1,5 +1,6 @@
 #include "bit_array.h"
 #include "chance.h"
+#include "hash.h"
 
 #include <math.h>
 
@@ -37,18 +38,21 @@ uint64_t blm_cells_of_bits(const shape *self) {
     return self->slots;
 }
 
-ALWAYS_INLINE uint64_t native_bit(const bit_array *array, const uint64_t *hash, unsigned index) {
+/* Each bit has a hash of its own. Double hashing would put a floor of about n / m^2 under the rate,
+ * which small filters feel. */
+ALWAYS_INLINE uint64_t classic_bit(const bit_array *array, const uint64_t *hash, unsigned index) {
     uint64_t high = array->shape.hash_words > 1 ? hash[1] : 0;
-    return classic_bit(hash[0], high, index, array->shape.slots);
+    uint64_t word = hash[0] + index * UINT64_C(0x9e3779b97f4a7c15);
+    return scale(fold_pair(word, word ^ high, 0, 0), array->shape.slots);
 }
 
-DEFINE_BIT_ARRAY(classic, blm_hash, native_bit)
+DEFINE_BIT_ARRAY(classic, blm_hash, classic_bit)
 
 static bool fetch(const layer *self, const uint64_t *hash, range_fetcher *fetch_range,
                   void *context) {
     const bit_array array = bit_array_of(self);
     for (unsigned index = 0; index < self->shape.hashes; index++) {
-        if (!fetch_range(context, native_bit(&array, hash, index) / 8, 1)) {
+        if (!fetch_range(context, classic_bit(&array, hash, index) / 8, 1)) {
             return false;
         }
     }
