@@ -6,12 +6,12 @@ if(NOT LEVELDB_INCLUDE_DIR OR NOT LEVELDB_LIBRARY)
 endif()
 
 bloomery_add_library(bloomery_leveldb DESCRIPTION "A filter policy for LevelDB"
-  SOURCES policy.c HEADERS bloomery_leveldb.h USES bloomery LIBRARIES ${LEVELDB_LIBRARY})
+  SOURCES policy.c HEADERS ../../include/bloomery_leveldb.h
+  USES bloomery LIBRARIES ${LEVELDB_LIBRARY})
 target_include_directories(bloomery_leveldb_objects SYSTEM PRIVATE ${LEVELDB_INCLUDE_DIR})
 
 # Whoever uses the policy calls LevelDB too.
 foreach(library bloomery_leveldb bloomery_leveldb_static)
-  target_include_directories(${library} INTERFACE
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<BUILD_INTERFACE:${LEVELDB_INCLUDE_DIR}>)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${LEVELDB_INCLUDE_DIR}>)
   target_link_libraries(${library} INTERFACE ${LEVELDB_LIBRARY})
 endforeach()

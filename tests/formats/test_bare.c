@@ -78,7 +78,7 @@ static void assert_rate(key_pattern *pattern, size_t count, uint32_t bits_per_ke
     }
 }
 
-/* The rate is highest, at 0.91%, where 8 keys fill exactly 80 bits. */
+/* The rate is highest, at 0.86%, where 8 keys have 81 bits. */
 static void ten_bits_a_key_stay_under_one_percent(void **state) {
     (void)state;
     static key_pattern *const patterns[] = {decimal, little_endian, big_endian,
@@ -139,7 +139,7 @@ static void a_short_or_unknown_filter_answers_maybe(void **state) {
     }
     for (unsigned mark = 0; mark < 256; mark++) {
         filter[sizeof filter - 1] = (uint8_t)mark;
-        bool is_known = mark >= 0xb0 && mark <= 0xbf;
+        bool is_known = mark >= 0xa0 && mark <= 0xbf;
         assert_int_equal(bloomery_bare_contains(filter, sizeof filter, "potato", 6), !is_known);
     }
     assert_true(bloomery_bare_contains(NULL, 9, "potato", 6));

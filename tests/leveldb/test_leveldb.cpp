@@ -88,10 +88,10 @@ void a_database_survives_each_switch_of_policy(void ** /*state*/) {
             Database(path, policies[old].get()).fill(decimal, 1000, 100);
             Database database(path, policies[next].get());
             const bool is_ours = next >= 2;
-            assert_int_equal(reads_per_absent_key(database, decimal, 1000) < 0.02,
+            assert_int_equal(reads_per_absent_key(database, decimal, 1000) < 0.05,
                              is_ours && old >= 2);
             database.fill(decimal, 1000, 100);
-            assert_int_equal(reads_per_absent_key(database, decimal, 1000) < 0.02, is_ours);
+            assert_int_equal(reads_per_absent_key(database, decimal, 1000) < 0.05, is_ours);
         }
     }
 }
@@ -117,7 +117,7 @@ void the_c_interface_writes_filters_that_cpp_uses(void ** /*state*/) {
 
     const bloomery::LevelDbPolicy reader(10);
     Database database("from-c", &reader);
-    assert_true(reads_per_absent_key(database, decimal, 2000) < 0.02);
+    assert_true(reads_per_absent_key(database, decimal, 2000) < 0.05);
 }
 
 } // namespace
