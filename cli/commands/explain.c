@@ -24,7 +24,7 @@ static int by_cell(const void *a, const void *b) {
 }
 
 static unsigned bit_at(const footprint *key, uint64_t index) {
-    return key->layer.table[index / 8] >> index % 8 & 1U;
+    return (unsigned)key->layer.table[index / 8] >> index % 8 & 1U;
 }
 
 /* Each 512 counters lie in four planes, one for each binary digit; see docs/format.md. */

@@ -23,7 +23,6 @@ typedef struct reader reader;
 
 typedef struct worker {
     reader *reader;
-    pthread_t thread;
     uint64_t ticket; /* the place of its block in the input */
     uint64_t spins_from;
     block block;
@@ -177,7 +176,8 @@ static unsigned start_workers(reader *self, const input *from) {
     for (; started < wanted; started++) {
         worker *next = &self->workers[started];
         *next = (worker){.reader = self, .parser = open_key_parser(from->key_type)};
-        errno = pthread_create(&next->thread, NULL, work, next);
+        pthread_t thread;
+        errno = pthread_create(&thread, NULL, work, next);
         if (errno != 0 && started == 0) {
             fail_system("the input", "start a thread");
         }
@@ -185,6 +185,7 @@ static unsigned start_workers(reader *self, const input *from) {
             bloomery_key_parser_free(next->parser);
             break;
         }
+        pthread_detach(thread);
     }
     self->running = started;
     pthread_mutex_unlock(&self->state);
@@ -218,13 +219,6 @@ static void free_worker(worker *ended) {
 /* After a stop, a worker may wait on a pipe for ever. The reader then lasts until the exit. */
 static reader *volatile abandoned;
 
-static void abandon(reader *self, unsigned workers) {
-    abandoned = self;
-    for (unsigned i = 0; i < workers; i++) {
-        pthread_detach(self->workers[i].thread);
-    }
-}
-
 static void read_files(const input *from, const batch_handler *handler) {
     reader *self = allocate(1, sizeof *self);
     *self = (reader){
@@ -242,11 +236,10 @@ static void read_files(const input *from, const batch_handler *handler) {
     bool have_ended = watch_workers(self);
     show_status("");
     if (!have_ended) {
-        abandon(self, workers);
+        abandoned = self;
         return;
     }
     for (unsigned i = 0; i < workers; i++) {
-        pthread_join(self->workers[i].thread, NULL);
         free_worker(&self->workers[i]);
     }
     close_cutter(&self->cutter);

@@ -182,6 +182,7 @@ def test_files_do_not_run_into_each_other(bloomery):
         ("\ufeffa".encode("utf-16-le") + b"\0\xdca\0", "at byte 4"),
         (zip_of({"[Content_Types].xml": b"<Types/>"}), "save it as CSV"),
     ],
+    ids=range(5),
 )
 def test_a_doubtful_file_is_refused(keys_in, data, words):
     assert_one_line(keys_in(data, status=2), "input", words)
