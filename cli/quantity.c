@@ -194,7 +194,7 @@ shown show_size(uint64_t bytes) {
     static const char *const names[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double amount = (double)bytes;
     int step = 0;
-    while (amount >= 1024) {
+    while (amount >= 1023.95) { /* or it would round to 1024.0 */
         amount /= 1024;
         step++;
     }

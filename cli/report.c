@@ -174,7 +174,7 @@ static const struct {
     {BLOOMERY_ERROR_BAD_MEMORY, "--memory", "change it, -n or -p"},
     {BLOOMERY_ERROR_BAD_BITS, "--bits", "change it, or size the filter with -n and -p"},
     {BLOOMERY_ERROR_BAD_HASHES, "--hashes", "change it, or size the filter with -n and -p"},
-    {BLOOMERY_ERROR_BAD_WINDOW, "--window", "give a count such as 1M or a time such as 24h"},
+    {BLOOMERY_ERROR_BAD_WINDOW, "--window", "use it with --kind window, as 1M or 24h"},
 };
 
 void require_ok(bloomery_status status, const char *subject) {

@@ -153,7 +153,8 @@ const command explain_command = {
     .description =
         "A # is a bit that is set, a dot is one that is not, and a ^ points at each that "
         "the key touches. A key is probably present if all of its bits are set in some "
-        "layer. A counting filter shows its counters in hexadecimal.",
+        "layer that a window has not let expire. A counting filter shows its counters in "
+        "hexadecimal.",
     .example = "printf 'Ribeye\\nPotato\\n' | bloomery build -o food.bloom --bits 10 --hashes 3\n"
                "bloomery explain food.bloom Potato Lemon",
     .options = OPTIONS(&keys_option),

@@ -10,6 +10,8 @@
 
 enum { QUIET_MS = 1000, REDRAW_MS = 200 };
 
+static bool was_drawn;
+
 uint64_t steady_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -43,4 +45,11 @@ void show_progress(progress *meter, uint64_t lines, uint64_t bytes) {
                  show_duration(1000 * seconds_left).text);
     }
     show_status(text);
+    was_drawn = true;
+}
+
+void show_next_step(const char *step) {
+    if (was_drawn) {
+        show_status(step);
+    }
 }

@@ -20,4 +20,7 @@ progress start_progress(const input *from);
 /* Draws nothing in the first second, and then a few times a second. */
 void show_progress(progress *meter, uint64_t lines, uint64_t bytes);
 
+/* Says what comes after the reading, if that was long enough to be shown. */
+void show_next_step(const char *step);
+
 #endif

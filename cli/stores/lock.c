@@ -69,6 +69,9 @@ static void pause_after(uint64_t tries) {
 }
 
 int lock_file(const char *path) {
+    if (is_stream(path)) {
+        return NO_LOCK;
+    }
     char *real_path = follow_links(path);
     const char *slash = strrchr(real_path, '/');
     const char *name = slash != NULL ? slash + 1 : real_path;

@@ -1,5 +1,6 @@
 #include "store.h"
 
+#include "input/progress.h"
 #include "options.h"
 #include "redis/address.h"
 #include "report.h"
@@ -85,7 +86,9 @@ void add_input(store *to, input from) {
 
 void commit_and_close(store *changed) {
     if (changed->operations->commit != NULL) {
+        show_next_step("finishing and saving the filter");
         changed->operations->commit(changed);
+        show_status("");
     }
     changed->operations->close(changed);
 }

@@ -172,11 +172,17 @@ def test_plan_finds_the_third_number(bloomery):
     assert textbook["error_rate"] == pytest.approx((1 - math.exp(-0.7)) ** 7, rel=0.05)
 
 
-@pytest.mark.parametrize("kind", ["growing", "counting", "classic"])
-def test_explain_draws_what_the_verdict_rests_on(bloomery, kind):
-    bloomery("build", "-o", "f", "--kind", kind, "-n", 500, "-p", "1e-4", stdin=numbered(500))
+@pytest.mark.parametrize(
+    "layout",
+    [
+        *(f"--kind={kind}" for kind in ("growing", "counting", "classic")),
+        *(f"--format={name}" for name in ("guava", "go", "parquet", "redisbloom")),
+    ],
+)
+def test_explain_draws_what_the_verdict_rests_on(bloomery, layout):
+    bloomery("build", "-o", "f", layout, "--keys=bytes", "-n600", "-p1e-4", stdin=numbered(500))
     for key, verdict in {"key-7": "probably present", "lemon": "surely absent"}.items():
-        rows = bloomery("explain", "f", key).stdout.decode().splitlines()
+        rows = bloomery("explain", "f", "--keys=bytes", key).stdout.decode().splitlines()
         assert rows[0] == f"{key}: {verdict}"
         drawn = {}
         for cells, arrows in zip(rows[1:-1:2], rows[2:-1:2]):

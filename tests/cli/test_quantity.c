@@ -70,6 +70,7 @@ static void shows_quantities(void **state) {
     assert_string_equal(show_number(UINT64_MAX).text, "18,446,744,073,709,551,615");
     assert_string_equal(show_size(1023).text, "1023 B");
     assert_string_equal(show_size(3 << 29).text, "1.5 GiB");
+    assert_string_equal(show_size((1 << 30) - 1).text, "1.0 GiB");
     assert_string_equal(show_duration(5400000).text, "1h30min");
     assert_string_equal(show_duration(UINT64_MAX).text, "213503982334d14h25min51s615ms");
     assert_string_equal(show_rate(0.001).text, "0.1%");
