@@ -2,8 +2,9 @@
  * gate is closed. A writer closes the gate, and then looks at the counts. Both steps are
  * sequentially consistent, so at least one of the two sees the other.
  *
- * Writers, and readers that found the gate closed, take turns through a mutex. Every wait spins for
- * some microseconds, which outlasts a call for one key, and then sleeps. */
+ * Every wait spins for some microseconds, which outlasts a call for one key, and then sleeps. A
+ * running thread may overtake a sleeper, since waiting for it to wake costs a thousand calls, but
+ * only for a while: then the sleeper reserves its place. */
 #include "gate.h"
 
 #include "bytes.h"
@@ -15,24 +16,33 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 enum {
     DOORS = 64,
-    SPINS = 8 /* each is twice as long as the last */
+    SPINS = 8,        /* each is twice as long as the last */
+    PATIENT_NAPS = 4, /* before a reader reserves its place */
+    NAP_NS = 50000    /* of a writer, who reserves its place after as many naps as spins */
 };
 
 typedef struct door {
     alignas(CACHE_LINE) atomic_uint readers;
+    unsigned reservations; /* readers to count in at the next opening */
 } door;
 
 struct gate {
     atomic_bool is_closed;
-    atomic_bool writer_sleeps; /* until the readers have left */
-    atomic_bool next_sleeps;   /* until the turn is free; nobody may overtake it */
-    pthread_mutex_t turn;
-    pthread_mutex_t queue; /* held by the thread that is next for the turn */
-    pthread_mutex_t bed;
+    atomic_bool turn_is_reserved;
+    pthread_mutex_t turn;  /* held by the writer */
+    pthread_mutex_t queue; /* held by the writer that has reserved the next turn */
+
+    atomic_bool writer_sleeps;
+    atomic_bool readers_sleep;
+    pthread_mutex_t bed; /* for sleeping, `openings` and the doors' reservations */
     pthread_cond_t reader_left;
+    pthread_cond_t opened;
+    uint64_t openings;
+
     door doors[DOORS];
 };
 
@@ -45,6 +55,10 @@ static door *own_door(gate *self) {
         number = ++threads_seen;
     }
     return &self->doors[(number - 1) % DOORS];
+}
+
+static uint64_t doors_in_use(void) {
+    return smaller(threads_seen, DOORS);
 }
 
 /* Backing off lets the holder keep the gate's cache line for several calls in a row. */
@@ -60,20 +74,7 @@ static void spin(unsigned round) {
     }
 }
 
-/* A bare mutex would let a thread that loops take it back before a sleeper has woken, for ever. */
-static void take_turn(gate *self) {
-    for (unsigned round = 0; round < SPINS; round++) {
-        if (!self->is_closed && !self->next_sleeps && pthread_mutex_trylock(&self->turn) == 0) {
-            return;
-        }
-        spin(round);
-    }
-    pthread_mutex_lock(&self->queue);
-    self->next_sleeps = true;
-    pthread_mutex_lock(&self->turn);
-    self->next_sleeps = false;
-    pthread_mutex_unlock(&self->queue);
-}
+/* ---- Readers ---- */
 
 static void leave_by(gate *self, door *way) {
     way->readers--;
@@ -82,6 +83,75 @@ static void leave_by(gate *self, door *way) {
         pthread_cond_signal(&self->reader_left);
         pthread_mutex_unlock(&self->bed);
     }
+}
+
+static bool try_enter(gate *self, door *way) {
+    way->readers++;
+    if (UNLIKELY(self->is_closed)) {
+        leave_by(self, way);
+        return false;
+    }
+    return true;
+}
+
+/* True if the reader is now inside, on its reservation. */
+static bool sleep_until_opened(gate *self, door *way, bool reserves) {
+    pthread_mutex_lock(&self->bed);
+    self->readers_sleep = true;
+    bool sleeps = self->is_closed;
+    way->reservations += sleeps && reserves;
+    for (uint64_t seen = self->openings; sleeps && self->openings == seen;) {
+        pthread_cond_wait(&self->opened, &self->bed);
+    }
+    pthread_mutex_unlock(&self->bed);
+    return sleeps && reserves;
+}
+
+static void wait_to_enter(gate *self, door *way) {
+    for (unsigned round = 0; self->is_closed || !try_enter(self, way); round++) {
+        if (round < SPINS) {
+            spin(round);
+        } else if (sleep_until_opened(self, way, round >= SPINS + PATIENT_NAPS)) {
+            return;
+        }
+    }
+}
+
+/* The gate opens only once the mutex is ours: running readers could otherwise keep those ahead of
+ * us in its queue off the cores for seconds. For the same reason all sleepers wake at once. */
+static void open_and_wake(gate *self) {
+    pthread_mutex_lock(&self->bed);
+    self->is_closed = false;
+    for (door *way = self->doors; way < self->doors + doors_in_use(); way++) {
+        way->readers += way->reservations;
+        way->reservations = 0;
+    }
+    self->readers_sleep = false;
+    self->openings++;
+    pthread_mutex_unlock(&self->bed);
+    pthread_cond_broadcast(&self->opened);
+}
+
+/* ---- Writers ---- */
+
+/* Naps come before waiting on the mutex, where the holder would pay to wake us after every call. */
+static void take_turn(gate *self) {
+    for (unsigned round = 0; round < 2 * SPINS; round++) {
+        if (!self->is_closed && !self->turn_is_reserved &&
+            pthread_mutex_trylock(&self->turn) == 0) {
+            return;
+        }
+        if (round < SPINS) {
+            spin(round);
+        } else {
+            nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        }
+    }
+    pthread_mutex_lock(&self->queue);
+    self->turn_is_reserved = true;
+    pthread_mutex_lock(&self->turn);
+    self->turn_is_reserved = false;
+    pthread_mutex_unlock(&self->queue);
 }
 
 static void wait_for_readers(gate *self, const door *way) {
@@ -100,6 +170,8 @@ static void wait_for_readers(gate *self, const door *way) {
     pthread_mutex_unlock(&self->bed);
 }
 
+/* ---- The calls ---- */
+
 gate *blm_gate_new(const bloomery_allocator *allocator) {
     gate *self = blm_allocate(allocator, sizeof *self);
     if (self) {
@@ -107,6 +179,7 @@ gate *blm_gate_new(const bloomery_allocator *allocator) {
         pthread_mutex_init(&self->queue, NULL);
         pthread_mutex_init(&self->bed, NULL);
         pthread_cond_init(&self->reader_left, NULL);
+        pthread_cond_init(&self->opened, NULL);
     }
     return self;
 }
@@ -117,6 +190,7 @@ void blm_gate_free(const bloomery_allocator *allocator, gate *self) {
         pthread_mutex_destroy(&self->queue);
         pthread_mutex_destroy(&self->bed);
         pthread_cond_destroy(&self->reader_left);
+        pthread_cond_destroy(&self->opened);
         blm_release(allocator, self);
     }
 }
@@ -126,12 +200,8 @@ void blm_gate_enter_shared(gate *self) {
         return;
     }
     door *way = own_door(self);
-    way->readers++;
-    if (UNLIKELY(self->is_closed)) {
-        leave_by(self, way);
-        take_turn(self);
-        way->readers++;
-        pthread_mutex_unlock(&self->turn);
+    if (!try_enter(self, way)) {
+        wait_to_enter(self, way);
     }
 }
 
@@ -147,15 +217,20 @@ void blm_gate_enter_alone(gate *self) {
     }
     take_turn(self);
     self->is_closed = true;
-    uint64_t doors_in_use = smaller(threads_seen, DOORS);
-    for (uint64_t i = 0; i < doors_in_use; i++) {
+    for (uint64_t i = 0, count = doors_in_use(); i < count; i++) {
         wait_for_readers(self, &self->doors[i]);
     }
 }
 
 void blm_gate_leave_alone(gate *self) {
-    if (self) {
-        atomic_store_explicit(&self->is_closed, false, memory_order_release);
-        pthread_mutex_unlock(&self->turn);
+    if (!self) {
+        return;
     }
+    if (!self->readers_sleep) {
+        self->is_closed = false;
+    }
+    if (self->readers_sleep) { /* perhaps only since the line above */
+        open_and_wake(self);
+    }
+    pthread_mutex_unlock(&self->turn);
 }
