@@ -1,6 +1,4 @@
-"""The command beside DCSO's bloom, sort -u and awk, on URL-like lines.
-
-Usage: command.py [--lines N] [--rounds N] [PART...], with parts from PARTS below."""
+"""The command beside DCSO's bloom, sort -u and awk, on URL-like lines."""
 
 import argparse
 import random
@@ -60,35 +58,23 @@ def check(lines: int, rounds: int) -> None:
     compare(commands, ratios, rounds)
 
 
-def dedup(lines: int, rounds: int) -> None:
-    timings = race(
-        {
-            "dedup, file": "bloomery dedup keys > /dev/null",
-            "dedup, pipe": "cat keys | bloomery dedup > /dev/null",
-            "dedup --state, file": "rm -f state; bloomery dedup --state state keys > /dev/null",
-            "dedup --window 1M, file": "bloomery dedup --window 1M keys > /dev/null",
-            "sort -u, file": "LC_ALL=C sort -u keys > /dev/null",
-            "sort -u, pipe": "cat keys | LC_ALL=C sort -u > /dev/null",
-        },
-        rounds,
-    )
+def beside_dedup(ours: str, theirs: str, rounds: int, targets: bool = True) -> None:
+    timings = race({command: f"{command} > /dev/null" for command in (ours, theirs)}, rounds)
     print_timings(timings)
-    for way in ("file", "pipe"):
-        ours, sort = timings[f"dedup, {way}"], timings[f"sort -u, {way}"]
-        print_ratio(f"dedup, {way}, speed", ours.seconds, sort.seconds, 4)
-        print_ratio(f"dedup, {way}, memory", ours.peaks, sort.peaks, 6)
+    print_ratio("speed", timings[ours].seconds, timings[theirs].seconds, 4 if targets else None)
+    print_ratio("memory", timings[ours].peaks, timings[theirs].peaks, 6 if targets else None)
+
+
+def dedup(lines: int, rounds: int) -> None:
+    beside_dedup("bloomery dedup keys", "LC_ALL=C sort -u keys", rounds)
+
+
+def dedup_pipe(lines: int, rounds: int) -> None:
+    beside_dedup("cat keys | bloomery dedup", "cat keys | LC_ALL=C sort -u", rounds)
 
 
 def awk(lines: int, rounds: int) -> None:
-    """On a tenth of the lines, since awk slows down as its table grows."""
-    run(f"head -n {lines // 10} keys > tenth")
-    timings = race(
-        {"dedup": "bloomery dedup tenth > /dev/null", "awk": "awk '!seen[$0]++' tenth > /dev/null"},
-        rounds,
-    )
-    print_timings(timings)
-    print_ratio("dedup, speed", timings["dedup"].seconds, timings["awk"].seconds)
-    print_ratio("dedup, memory", timings["dedup"].peaks, timings["awk"].peaks)
+    beside_dedup("bloomery dedup keys", "awk '!seen[$0]++' keys", rounds, targets=False)
 
 
 def kinds(lines: int, rounds: int) -> None:
@@ -97,6 +83,8 @@ def kinds(lines: int, rounds: int) -> None:
         size = "--window" if kind == "window" else "-n"
         commands[f"build {kind}"] = f"bloomery build -o {kind} --kind {kind} {size} {lines} keys"
         commands[f"check {kind}"] = f"bloomery check {kind} probes > /dev/null"
+    commands["dedup --window 1M"] = "bloomery dedup --window 1M keys > /dev/null"
+    commands["dedup --state"] = "rm -f state; bloomery dedup --state state keys > /dev/null"
     print_timings(race(commands, rounds))
 
 
@@ -128,21 +116,23 @@ def memory(lines: int, rounds: int) -> None:
         print_figure("  memory beyond the filter", [extra], "MiB", at_most=512)
 
 
-PARTS: dict[str, Callable[[int, int], None]] = {
-    part.__name__: part for part in (build, check, dedup, awk, kinds, forms, one_key, memory)
-}
+USUAL: list[Callable[[int, int], None]] = [build, check, dedup, one_key]
+PARTS = {part.__name__: part for part in [*USUAL, dedup_pipe, awk, kinds, forms, memory]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--rounds", type=int, default=2)
+    choices = f"{', '.join(PARTS)}; by default the first {len(USUAL)}"
+    parser.add_argument("parts", nargs="*", metavar="PART", help=choices)
     given = parser.parse_args()
+    if not set(given.parts) <= set(PARTS):
+        parser.error(f"the parts are {choices}")
     with scratch_folder():
         write_urls("keys", range(given.lines))
         write_urls("probes", range(given.lines), step=2)  # half of them are keys
-        for name in given.parts or PARTS:
+        for name in given.parts or [part.__name__ for part in USUAL]:
             print(f"{name}, with {given.lines:,} lines", flush=True)
             if name in ("build", "check") and not shutil.which("bloom"):
                 print("  skipped: install golang-github-dcso-bloom-cli")

@@ -4,6 +4,7 @@
 #include "quantity.h"
 #include "report.h"
 
+#include <float.h>
 #include <getopt.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -167,8 +168,11 @@ uint64_t given_size(const arguments *given, const option *which) {
 double given_rate(const arguments *given, const option *which) {
     const char *text = given_text(given, which);
     double rate = 0;
-    if (text != NULL && (!parse_rate(text, &rate) || rate < BLOOMERY_MIN_ERROR_RATE ||
-                         rate > BLOOMERY_MAX_ERROR_RATE)) {
+    /* A foreign format is sized for whatever rate its origin takes. */
+    bool is_foreign = given_choice(given, &format_option) != BLOOMERY_FORMAT_NATIVE;
+    double least = is_foreign ? DBL_TRUE_MIN : BLOOMERY_MIN_ERROR_RATE;
+    double most = is_foreign ? 1 - DBL_EPSILON : BLOOMERY_MAX_ERROR_RATE;
+    if (text != NULL && (!parse_rate(text, &rate) || rate < least || rate > most)) {
         reject_value(given, which, "a rate from 1e-12 to 0.5, such as 0.01 or 1%");
     }
     return rate;

@@ -2,12 +2,11 @@
  * first byte chooses the options, and the rest stands in for a pipe. */
 #include "input/cutter.h"
 #include "report.h"
+#include "require.h"
 
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct {
     const uint8_t *data;
@@ -103,8 +102,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     piped.size = size - 1;
     uint64_t at_once = sum_of(&options, SIZE_MAX);
     uint64_t in_pieces = sum_of(&options, 1 + (data[0] >> 4U));
-    if (at_once != in_pieces && at_once != 0 && in_pieces != 0) {
-        abort();
-    }
+    require(at_once == in_pieces || at_once == 0 || in_pieces == 0);
     return 0;
 }
