@@ -186,9 +186,3 @@ const char *required_text(const arguments *given, const option *which) {
     }
     return text;
 }
-
-void forbid_together(const arguments *given, const option *one, const option *other) {
-    if (is_given(given, one) && is_given(given, other)) {
-        fail("--%s and --%s do not go together; keep one", one->name, other->name);
-    }
-}

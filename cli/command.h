@@ -90,7 +90,4 @@ _Noreturn void reject_value(const arguments *given, const option *which, const c
 /* Fails if the option is absent. */
 const char *required_text(const arguments *given, const option *which);
 
-/* Fails if both options are there. */
-void forbid_together(const arguments *given, const option *one, const option *other);
-
 #endif

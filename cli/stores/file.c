@@ -15,7 +15,8 @@ typedef struct file_store {
     int lock;
     bool is_overfull;
     atomic_flag has_fault;
-    char *fault; /* of a mapped filter; it waits until the "maybe" answers are out */
+    char *_Atomic fault; /* of a mapped filter; the failure waits until the answers are out */
+    bool has_noted_fault;
 } file_store;
 
 static void add_keys(store *base, batch *keys) {
@@ -39,6 +40,16 @@ static void check_keys(store *base, batch *keys) {
     if (bloomery_contains_many(base->filter, keys->keys, keys->count, keys->marks) < 0 &&
         !atomic_flag_test_and_set(&self->has_fault)) {
         self->fault = format_text("%s", bloomery_last_error());
+    }
+}
+
+/* A stream may never end, and its user must still hear of it. */
+static void note_fault(store *base) {
+    file_store *self = (file_store *)base;
+    if (self->fault != NULL && !self->has_noted_fault) {
+        note("%s: %s; going on, with \"maybe\" for the keys that meet damage", base->name,
+             self->fault);
+        self->has_noted_fault = true;
     }
 }
 
@@ -84,6 +95,7 @@ static const store_operations operations = {
     .checks_in_parallel = true,
     .combine = combine,
     .stats = get_stats,
+    .tick = note_fault,
     .commit = commit,
     .close = close_file,
 };

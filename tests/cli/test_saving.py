@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from cli_support import PATIENCE, assert_one_line, numbered, on_terminal, start
+from cli_support import PATIENCE, assert_one_line, numbered, on_terminal, read_until, start
 
 
 @pytest.mark.parametrize("words", [["build"], ["merge", "f", "f"]])
@@ -126,16 +126,18 @@ def test_every_command_refuses_a_damaged_filter(bloomery):
             assert (result.stdout, Path("f").read_bytes()) == (b"", damaged)
 
 
-def test_damage_in_a_large_filter_is_a_maybe_and_an_error(bloomery):
+def test_damage_in_a_large_filter_is_a_maybe_and_an_error(bloomery, build):
     keys = numbered(300)
     bloomery("build", "-o", "f", "-n", "10M", stdin=keys)
     with open("f", "r+b") as file:
         file.seek(os.path.getsize("f") // 4)
         file.write(bytes(os.path.getsize("f") // 2))
     result = bloomery("check", "f", stdin=keys, status=2)
-    assert_one_line(result, "f: ", "restore")
-    assert result.stdout == keys
-    assert bloomery("check", "-v", "f", stdin=keys, status=2).stdout == b""
+    assert b"restore" in result.stderr and result.stdout == keys
+    with start(build, "check", "-v", "f") as check:
+        check.stdin.write(keys)
+        read_until(check.stderr.fileno(), b"going on")
+        assert (check.communicate()[0], check.returncode) == (b"", 2)
 
 
 @pytest.mark.parametrize("is_replaced", [True, False])
