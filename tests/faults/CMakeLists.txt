@@ -1,0 +1,7 @@
+add_library(fault_support OBJECT forgery.c injection.c specimens.c)
+target_link_libraries(fault_support PUBLIC test_support ${CMAKE_DL_LIBS})
+target_include_directories(fault_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+bloomery_add_tests(fault_support)
+if(BLOOMERY_SANITIZE)
+  target_compile_definitions(test_limits PRIVATE SANITIZED)
+endif()
