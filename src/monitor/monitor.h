@@ -20,7 +20,7 @@ struct bloomery_monitor {
     bloomery_allocator allocator;
     _Atomic uint32_t recent_keys[RECENT_KEYS]; /* fingerprints of the latest false positives */
 
-    _Alignas(CACHE_LINE) pthread_mutex_t changes; /* guards the filter's keys, and these: */
+    pthread_mutex_t changes; /* guards the filter's keys, and these: */
     bloomery_stats measured;
     uint64_t keys; /* the last estimate that could be trusted, and the adds since */
     uint64_t changes_unmeasured;
@@ -30,7 +30,7 @@ struct bloomery_monitor {
     file_stamp file;
     uint64_t swaps;
 
-    _Alignas(CACHE_LINE) pthread_mutex_t watch; /* guards these: */
+    pthread_mutex_t watch; /* guards these: */
     judge judge;
     tally at_swap;
     uint64_t turns;     /* of the alarm, on or off; odd while it is raised */

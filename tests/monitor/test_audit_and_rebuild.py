@@ -105,5 +105,6 @@ def test_a_failed_rebuild_leaves_the_filter(bloomery):
         ("-n 10 f -", lines(0, 3000), "overfill"),
         ("--keys hex f -", "ff\n", "key type"),
     ]:
-        assert cause.encode() in bloomery("rebuild", *arguments.split(), stdin=keys, status=2).stderr
+        result = bloomery("rebuild", *arguments.split(), stdin=keys, status=2)
+        assert cause.encode() in result.stderr
     assert Path("f").read_bytes() == before and os.listdir() == ["f"]

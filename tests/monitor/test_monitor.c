@@ -65,7 +65,7 @@ static void assert_counts_truly(way *check) {
     watch(&self, filter, KEYS, 0);
     integer_keys step;
     for (uint64_t next = 0; next_keys(&step, &next, CHECKS);) {
-        uint64_t integers[PAIR_STEP];
+        uint64_t integers[PAIR_STEP] = {0};
         bool present[PAIR_STEP];
         for (size_t i = 0; i < step.count; i++) {
             integers[i] = next - step.count + i;
