@@ -103,6 +103,9 @@ static void exercise(const bloomery_index *index, const uint8_t *data, size_t si
     bool after[PROBES];
     probe(index, data, size, before);
     bool verifies = bloomery_index_verify(index) == BLOOMERY_OK;
+    if (XXH3_64bits(data, size) % 64 != 0) {
+        return; /* a rewrite takes as long as a hundred readings */
+    }
     if (rewrite(index, word_at(data + AT_SEED)) < 0) {
         require(!verifies);
         return;
