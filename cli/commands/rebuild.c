@@ -8,7 +8,9 @@
 static bloomery_options next_options(const arguments *given, const bloomery_stats *old) {
     bloomery_options options = given_filter_options(given);
     options.format = old->format;
-    options.kind = options.kind != BLOOMERY_KIND_DEFAULT ? options.kind : old->kind;
+    if (options.kind == BLOOMERY_KIND_DEFAULT) {
+        options.kind = is_given(given, &window_option) ? BLOOMERY_WINDOW : old->kind;
+    }
     options.error_rate = options.error_rate > 0 ? options.error_rate : old->error_rate;
     options.seed = is_given(given, &seed_option) ? options.seed : old->seed;
     if (old->key_type != BLOOMERY_KEYS_UNRECORDED) {
@@ -47,6 +49,17 @@ static void check_index_can_serve(const store *old, const store_request *request
     }
 }
 
+/* An export that failed leaves an empty file, and that must not wipe out the filter. */
+static void add_some_input(store *made, input keys) {
+    add_input(made, keys);
+    require_room(bloomery_finish(made->filter), made->filter, made->name);
+    bloomery_stats stats;
+    made->operations->stats(made, &stats);
+    if (stats.estimated_keys == 0 && stats.fill == 0) {
+        fail("%s: the input holds no key; to empty the filter, use `bloomery build`", made->name);
+    }
+}
+
 static int run(const arguments *given) {
     const char *path = given->operands[0];
     bool has_input = given->operand_count > 1;
@@ -68,7 +81,7 @@ static int run(const arguments *given) {
     }
     store *made = open_store(&request);
     if (has_input) {
-        add_input(made, given_input(given, 1));
+        add_some_input(made, given_input(given, 1));
     } else {
         add_listed_keys(made, old);
     }

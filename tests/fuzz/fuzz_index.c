@@ -40,6 +40,7 @@ static uint64_t word_at(const uint8_t *bytes) {
 }
 
 static void write_file(const char *path, const void *data, size_t size) {
+    unlink(path); /* ext4 flushes a file that is written over */
     FILE *file = fopen(path, "wb");
     require(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
 }

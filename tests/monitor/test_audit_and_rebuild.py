@@ -95,12 +95,21 @@ def test_rebuild_makes_room_for_more_keys_and_can_add_an_index(bloomery):
     assert (after["capacity"], after["seed"], after["exact"]) == (3000, "5", True)
 
 
+@pytest.mark.parametrize("options, kind", [("--window 1h", "window"), ("--kind frozen", "frozen")])
+def test_rebuild_takes_another_kind_and_a_single_key(bloomery, options, kind):
+    bloomery("build", "-o", "f")
+    bloomery("rebuild", *options.split(), "f", "-", stdin="one\n")
+    bloomery("check", "f", "-k", "one")
+    assert info(bloomery, "f")["kind"] == kind
+
+
 def test_a_failed_rebuild_leaves_the_filter(bloomery):
     bloomery("build", "--kind", "fixed", "--keys", "int64", "-o", "f", stdin=lines(0, 3000))
     before = Path("f").read_bytes()
     for arguments, keys, cause in [
         ("f", lines(0, 10), "no exact index"),
         ("f -", "1\nx\n", ":2"),
+        ("f -", "", "no key"),
         ("f absent.txt", "", "absent.txt"),
         ("-n 10 f -", lines(0, 3000), "overfill"),
         ("--keys hex f -", "ff\n", "key type"),
