@@ -1,4 +1,7 @@
 # Each example checks its own story and exits 0 if it held, so each is a test too.
+if(BLOOMERY_TESTS)
+  enable_testing()
+endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
