@@ -43,7 +43,7 @@ static void race_the_peers(void) {
         {"100,000 strings, one call a key",
          {.count = 100000, .shortest = 8, .longest = 40, .batch = 1},
          false},
-        {"1M integers at 1e-6", {.count = 1000000, .rate = 1e-6}, false},
+        {"100,000 integers at 1e-6", {.count = 100000, .rate = 1e-6}, false},
     };
     contender contenders[MOST] = {
         our_contender("frozen", (bloomery_options){.kind = BLOOMERY_FROZEN}),

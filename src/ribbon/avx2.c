@@ -13,6 +13,7 @@ typedef struct group {
     four picks[2];
     four fingerprints;
     four columns;
+    uint8_t code_bytes[4];
 } group;
 
 /* Multiplies the low halves. */
@@ -21,7 +22,7 @@ ALWAYS_INLINE four times_halves(four words, uint64_t factor) {
 }
 
 /* What start_of, block_offset and equation_of give, from products of 32 bits by 32. */
-ALWAYS_INLINE group locate(const ribbon *level, four low, four high) {
+ALWAYS_INLINE void locate(const ribbon *level, four low, four high, group *keys) {
     uint64_t blocks = level->starts / BLOCK_ROWS;
     four starts = (times_halves(low >> 32, blocks) + (times_halves(low, blocks) >> 32)) >> 26;
     four block = starts / BLOCK_ROWS;
@@ -37,11 +38,13 @@ ALWAYS_INLINE group locate(const ribbon *level, four low, four high) {
     four right = times_halves(low, EQUATION_FACTOR >> 32) + (left & UINT32_MAX);
     four upper = times_halves(low >> 32, EQUATION_FACTOR >> 32) + (left >> 32) + (right >> 32);
     four picks = ((right << 32 | (bottom & UINT32_MAX)) ^ upper) | 1;
-    return (group){.starts = starts,
-                   .blocks = {first, first + 8 * columns},
-                   .picks = {picks << row, picks >> 1 >> (63 - row)},
-                   .fingerprints = upper ^ high,
-                   .columns = columns};
+    keys->starts = starts;
+    keys->blocks[0] = first;
+    keys->blocks[1] = first + 8 * columns;
+    keys->picks[0] = picks << row;
+    keys->picks[1] = picks >> 1 >> (63 - row);
+    keys->fingerprints = upper ^ high;
+    keys->columns = columns;
 }
 
 ALWAYS_INLINE four word_of_four(const batch *hashes, size_t first, unsigned word) {
@@ -53,7 +56,7 @@ ALWAYS_INLINE four word_of_four(const batch *hashes, size_t first, unsigned word
 ALWAYS_INLINE void locate_all(ribbon level, batch hashes, unsigned words, group *groups) {
     for (size_t i = 0; i < hashes.count / 4; i++) {
         four high = words > 1 ? word_of_four(&hashes, 4 * i, 1) : (four){0};
-        groups[i] = locate(&level, word_of_four(&hashes, 4 * i, 0), high);
+        locate(&level, word_of_four(&hashes, 4 * i, 0), high, &groups[i]);
     }
 }
 
@@ -82,15 +85,8 @@ ALWAYS_INLINE __m256i fold_group(const ribbon *level, const group *keys, eight_c
                                 fold_to_32(rows_of(level, keys, 3), which)));
 }
 
-typedef struct bumped_keys {
-    size_t count;
-    uint16_t places[STEP_KEYS];
-} bumped_keys;
-
-/* XORs eight columns of the picked rows into the fingerprints. While it waits for memory, it also
- * lists the bumped keys, unless `bumped` is NULL. */
-ALWAYS_INLINE void cancel_columns(ribbon level, group *groups, size_t count, size_t column,
-                                  bumped_keys *bumped) {
+/* XORs eight columns of the picked rows into the fingerprints. */
+ALWAYS_INLINE void cancel_columns(ribbon level, group *groups, size_t count, size_t column) {
     eight_columns which = columns_from(column, level.columns);
     __m256i folded[MOST_GROUPS];
     for (size_t i = 0; i < smaller(GROUPS_AHEAD, count); i++) {
@@ -99,9 +95,8 @@ ALWAYS_INLINE void cancel_columns(ribbon level, group *groups, size_t count, siz
     for (size_t i = 0; i < count; i++) {
         prefetch_group(&level, &groups[smaller(i + GROUPS_AHEAD, count - 1)], which);
         folded[i] = fold_group(&level, &groups[i], which);
-        for (size_t key = 0; bumped && key < 4; key++) {
-            bumped->places[bumped->count] = (uint16_t)(4 * i + key);
-            bumped->count += is_bumped(&level, groups[i].starts[key]);
+        for (size_t key = 0; column == 0 && key < 4; key++) {
+            groups[i].code_bytes[key] = level.codes[groups[i].starts[key] / (4 * BUCKET_ROWS)];
         }
     }
     int gathered[MOST_GROUPS];
@@ -115,18 +110,32 @@ ALWAYS_INLINE void cancel_columns(ribbon level, group *groups, size_t count, siz
     }
 }
 
+ALWAYS_INLINE unsigned bit_for_each(four truths) {
+    return (unsigned)_mm256_movemask_pd((__m256d)truths);
+}
+
+ALWAYS_INLINE unsigned are_bumped(const group *keys) {
+    uint64_t thresholds = 0;
+    for (unsigned code = 0; code <= BUMP_ALL; code++) {
+        thresholds |= (uint64_t)threshold_of(code) << 8 * code;
+    }
+    four bytes = (four)_mm256_cvtepu8_epi64(_mm_loadu_si32(keys->code_bytes));
+    four codes = bytes >> (keys->starts / BUCKET_ROWS % 4 * 2) & 3;
+    return bit_for_each(keys->starts % BUCKET_ROWS - (thresholds >> 8 * codes & 255));
+}
+
 /* The multiplication moves each of four bits to a byte of its own. */
-ALWAYS_INLINE void answer_all(const group *groups, size_t count, bool *found) {
+ALWAYS_INLINE void answer_all(const group *groups, size_t count, bool *found, uint64_t *bumped) {
     for (size_t i = 0; i < count; i++) {
         four wrong = groups[i].fingerprints << (64 - groups[i].columns);
-        unsigned bits = (unsigned)_mm256_movemask_pd((__m256d)(wrong == 0));
-        store_le32(&found[4 * i], bits * 0x204081 & 0x01010101);
+        store_le32(&found[4 * i], bit_for_each((four)(wrong == 0)) * 0x204081 & 0x01010101);
+        bumped[i / 16] |= (uint64_t)are_bumped(&groups[i]) << i % 16 * 4;
     }
 }
 
-/* Answers whole groups of four as if the first level had bumped none of them. */
+/* Answers whole groups of four, and sets a bit in `bumped` for each answer that does not count. */
 static void ask_first_level(const layer *first, const batch *hashes, bool *found,
-                            bumped_keys *bumped) {
+                            uint64_t *bumped) {
     ribbon level = ribbon_of(first);
     group groups[MOST_GROUPS];
     size_t count = hashes->count / 4;
@@ -136,33 +145,40 @@ static void ask_first_level(const layer *first, const batch *hashes, bool *found
     } else {
         locate_all(level, *hashes, first->shape.hash_words, groups);
     }
-    cancel_columns(level, groups, count, 0, bumped);
-    for (size_t column = 8; column < level.columns; column += 8) {
-        cancel_columns(level, groups, count, column, NULL);
+    /* The usual rates get a copy with fewer tests. */
+    if (level.columns <= 8) {
+        cancel_columns(level, groups, count, 0);
     }
-    answer_all(groups, count, found);
+    for (size_t column = 0; level.columns > 8 && column < level.columns; column += 8) {
+        cancel_columns(level, groups, count, column);
+    }
+    answer_all(groups, count, found, bumped);
 }
 
 static void ask_later_levels(const layer *levels, unsigned count, const batch *hashes,
-                             const bumped_keys *bumped, bool *found) {
+                             const uint64_t *bumped, bool *found) {
     ribbon_hash later[STEP_KEYS];
-    for (size_t i = 0; i < bumped->count; i++) {
-        const uint64_t *hash = batch_item(hashes, bumped->places[i]);
-        later[i] = bumped_hash(read_ribbon_hash(hash, levels->shape.hash_words));
-        prefetch_key(&levels[count > 1], later[i]);
+    uint16_t places[STEP_KEYS];
+    size_t listed = 0;
+    for (size_t word = 0; word * 64 < hashes->count; word++) {
+        for (uint64_t left = bumped[word]; left; left &= left - 1, listed++) {
+            places[listed] = (uint16_t)(word * 64 + (unsigned)__builtin_ctzll(left));
+            const uint64_t *hash = batch_item(hashes, places[listed]);
+            later[listed] = bumped_hash(read_ribbon_hash(hash, levels->shape.hash_words));
+            prefetch_key(&levels[count > 1], later[listed]);
+        }
     }
-    for (size_t i = 0; i < bumped->count; i++) {
-        found[bumped->places[i]] = levels_contain(levels + 1, count - 1, later[i]);
+    for (size_t i = 0; i < listed; i++) {
+        found[places[i]] = levels_contain(levels + 1, count - 1, later[i]);
     }
 }
 
 static void contains_many(const layer *levels, unsigned count, const batch *hashes, bool *found) {
     size_t grouped = levels->shape.hashes < 4 ? 0 : hashes->count / 4 * 4;
     if (grouped) {
-        bumped_keys bumped;
-        bumped.count = 0;
-        ask_first_level(levels, hashes, found, &bumped);
-        ask_later_levels(levels, count, hashes, &bumped, found);
+        uint64_t bumped[STEP_KEYS / 64] = {0};
+        ask_first_level(levels, hashes, found, bumped);
+        ask_later_levels(levels, count, hashes, bumped, found);
     }
     batch rest = batch_slice(hashes, grouped, SIZE_MAX);
     contains_each(levels, count, &rest, found + grouped);
