@@ -136,15 +136,12 @@ void blm_choose_single_calls(bloomery_filter *filter) {
     bool is_plain = (filter->kind == &blm_growing || filter->kind == &blm_fixed) &&
                     filter->layer_count == 1 && !filter->pager;
     if (is_plain && filter->layers->shape.layout == &blm_lines && blm_hash_words(filter) == 1) {
-        const shape *lines = &filter->layers->shape;
-        bool is_one_line = lines->spread == 1 && lines->hashes == LANES;
+        bool is_one_line = style_of(&filter->layers->shape) == ONE_LINE;
         filter->single = is_one_line ? blm_kernel()->one_line : blm_kernel()->any_lines;
-    }
-    if (filter->kind == &blm_frozen && !filter->pager) {
-        filter->single = blm_frozen_single_calls();
     }
     if (filter->settings.exact_count || filter->settings.index_id) {
         filter->single.add = blm_batch_of_one.add;
+        filter->single.add_if_new = blm_batch_of_one.add_if_new;
         filter->single.add_u64 = blm_batch_of_one.add_u64;
     }
 }

@@ -39,6 +39,7 @@ typedef struct single_calls {
     bool (*contains)(const bloomery_filter *filter, const void *data, size_t size);
     bloomery_status (*add_u64)(bloomery_filter *filter, uint64_t key);
     bloomery_status (*add)(bloomery_filter *filter, const void *data, size_t size);
+    bloomery_status (*add_if_new)(bloomery_filter *filter, const void *data, size_t size, bool *is_new);
 } single_calls;
 
 /* The single calls that suit any filter. */

@@ -15,15 +15,26 @@ ALWAYS_INLINE uint64_t seed_of_word(uint64_t seed, unsigned word) {
     return seed + word * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-/* The halves of a 128-bit product, folded together. The constants are the digits of pi. */
+/* The two halves of a 128-bit product, XORed. */
+ALWAYS_INLINE uint64_t folded_product(uint64_t a, uint64_t b) {
+#ifdef __x86_64__
+    /* GCC 12 passes a 128-bit product through the stack, which doubles the time of the hash. */
+    uint64_t high;
+    __asm__("mulq %2" : "+a"(a), "=d"(high) : "r"(b) : "cc");
+    return a ^ high;
+#else
+    return a * b ^ scale(a, b);
+#endif
+}
+
+/* The constants are the hexadecimal digits of pi. */
 ALWAYS_INLINE uint64_t fold_pair(uint64_t front, uint64_t back, size_t pair, uint64_t seed) {
     static const uint64_t pi[MAX_PAIRS][2] = {
         {0x243f6a8885a308d3, 0x13198a2e03707344}, {0xa4093822299f31d0, 0x082efa98ec4e6c89},
         {0x452821e638d01377, 0xbe5466cf34e90c6c}, {0xc0ac29b7c97c50dd, 0x3f84d5b5b5470917},
         {0x9216d5d98979fb1b, 0xd1310ba698dfb5ac}, {0x2ffd72dbd01adfb7, 0xb8e1afed6a267e96},
         {0xba7c9045f12c7f99, 0x24a19947b3916cf7}, {0x0801f2e2858efc16, 0x636920d871574e69}};
-    uint128 product = (uint128)(front ^ (pi[pair][0] + seed)) * (back ^ (pi[pair][1] - seed));
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+    return folded_product(front ^ (pi[pair][0] + seed), back ^ (pi[pair][1] - seed));
 }
 
 /* A pair is the word `offset` bytes from the front of a key and the word as far from its back. */
@@ -70,6 +81,16 @@ ALWAYS_INLINE uint64_t condense(const void *data, size_t size, uint64_t seed) {
     uint64_t bytes =
         size ? key[0] | (uint64_t)key[size / 2] << 8 | (uint64_t)key[size - 1] << 16 : 0;
     return size + fold_pair(bytes, 0, 0, seed);
+}
+
+/* The same, with no branch on the sizes from 17 to 48. A call for one key cannot sort by size, and
+ * a spare multiply is cheaper than a wrong guess. */
+ALWAYS_INLINE uint64_t condense_any_order(const void *data, size_t size, uint64_t seed) {
+    if (size - 17 >= 32) {
+        return condense(data, size, seed);
+    }
+    uint64_t third = -(uint64_t)(size > 32);
+    return condense_pairs(data, size, 2, seed) + (third & fold_at(data, size, third & 16, 2, seed));
 }
 
 ALWAYS_INLINE uint64_t hash_key(const void *data, size_t size, uint64_t seed) {

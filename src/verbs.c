@@ -101,8 +101,11 @@ static bloomery_status add_one_key(bloomery_filter *filter, const void *data, si
     return add_batch(filter, batch_of_keys(&(bloomery_key){data, size}, 1), NULL);
 }
 
-const single_calls blm_batch_of_one = {check_one_integer, check_one_key, add_one_integer,
-                                       add_one_key};
+static bloomery_status add_one_key_if_new(bloomery_filter *filter, const void *data, size_t size, bool *is_new) {
+    return add_batch(filter, batch_of_keys(&(bloomery_key){data, size}, 1), is_new);
+}
+
+const single_calls blm_batch_of_one = {check_one_integer, check_one_key, add_one_integer, add_one_key, add_one_key_if_new};
 
 bloomery_status bloomery_add(bloomery_filter *filter, const void *data, size_t size) {
     return LIKELY(filter) ? filter->single.add(filter, data, size)
@@ -121,13 +124,13 @@ bool bloomery_contains_u64(const bloomery_filter *filter, uint64_t key) {
     return UNLIKELY(!filter) || filter->single.contains_u64(filter, key);
 }
 
-bloomery_status bloomery_add_if_new(bloomery_filter *filter, const void *data, size_t size,
-                                    bool *is_new) {
-    return add_batch(filter, batch_of_keys(&(bloomery_key){data, size}, 1), is_new);
+bloomery_status bloomery_add_if_new(bloomery_filter *filter, const void *data, size_t size, bool *is_new) {
+    return LIKELY(filter) ? filter->single.add_if_new(filter, data, size, is_new) : add_one_key_if_new(filter, data, size, is_new);
 }
 
 bloomery_status bloomery_add_if_new_u64(bloomery_filter *filter, uint64_t key, bool *is_new) {
-    return add_batch(filter, batch_of_integers(&key, 1), is_new);
+    uint64_t bytes = little64(key);
+    return bloomery_add_if_new(filter, &bytes, sizeof bytes, is_new);
 }
 
 bloomery_status bloomery_remove(bloomery_filter *filter, const void *data, size_t size) {

@@ -47,13 +47,7 @@ ALWAYS_INLINE unsigned top_bits(lanes value) {
     return (unsigned)_mm256_movemask_pd((__m256d)value);
 }
 
-#define HAS_BYTE_MASKS
-ALWAYS_INLINE uint64_t bytes_above(const uint8_t bytes[64], int8_t bound) {
-    __m256i bounds = _mm256_set1_epi8(bound);
-    __m256i low = _mm256_cmpgt_epi8(_mm256_loadu_si256((const void *)bytes), bounds);
-    __m256i high = _mm256_cmpgt_epi8(_mm256_loadu_si256((const void *)(bytes + 32)), bounds);
-    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
-}
+#include "x86_sizes.h"
 
 #define KERNEL blm_avx2_kernel
 #define KERNEL_LEVEL CPU_AVX2

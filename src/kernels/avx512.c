@@ -46,10 +46,7 @@ ALWAYS_INLINE unsigned top_bits(lanes value) {
     return _mm512_movepi64_mask((__m512i)value);
 }
 
-#define HAS_BYTE_MASKS
-ALWAYS_INLINE uint64_t bytes_above(const uint8_t bytes[64], int8_t bound) {
-    return _mm512_cmpgt_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(bound));
-}
+#include "x86_sizes.h"
 
 #define KERNEL blm_avx512_kernel
 #define KERNEL_LEVEL CPU_AVX512

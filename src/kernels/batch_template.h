@@ -1,185 +1,166 @@
-/* The batch loop. It places a block of keys with vectors, then probes the block before it, and asks
- * for one line of the new block at each probe, so that the memory is never idle for long. */
+/* The batch loop. Each step places a few keys with vectors, asks for the lines of some earlier
+ * ones, and probes some earlier still. So multipliers, shifters and memory are all busy at once. */
 
-typedef enum verb { CHECK, ADD, ADD_IF_NEW, REMOVE } verb;
+enum {
+    PREFETCH_LAG = 16, /* keys; by then their places are computed, and the prefetch need not wait */
+    PROBE_LAG = 96,
+    RING_KEYS = 128,
+    NEAR_TABLE_BYTES = 256 << 10 /* stays in a core's own caches, where prefetching only costs */
+};
 
-/* The lines of a block of keys. */
-typedef struct placed_block {
+/* The lines of the keys that are placed and not yet probed. */
+typedef struct ring {
     struct {
-        block_words offsets; /* into the table */
-        block_words shifts;  /* little-endian, so that byte i is lane i */
+        _Alignas(words) uint64_t offsets[RING_KEYS];
+        uint64_t shifts[RING_KEYS];
     } lines[MAX_SPREAD];
-} placed_block;
+} ring;
 
-/* Tables up to this size stay in a core's own caches, where prefetching only costs. */
-enum { NEAR_TABLE_BYTES = 256 << 10 };
-
-ALWAYS_INLINE unsigned spread_of(const layer *lines, traits known) {
-    return known.spread ? known.spread : lines->shape.spread;
+ALWAYS_INLINE key_spots spots_in(const ring *placed, size_t slot) {
+    return (key_spots){&placed->lines->offsets[slot], &placed->lines->shifts[slot],
+                       sizeof placed->lines[0] / sizeof(uint64_t)};
 }
 
-ALWAYS_INLINE void place_block(const layer *lines, const batch *keys, placed_block *placed,
-                               traits known) {
+/* The hashes of a block of keys. */
+typedef struct arriving {
+    const uint64_t *low; /* the first word, or what mixes to it */
+    const uint64_t *high;
+    bool needs_mixing;
+} arriving;
+
+ALWAYS_INLINE arriving gather_block(const layer *lines, const batch *keys, size_t start, block_words scratch[2], traits known) {
     static const block_words zeros;
-    block_words scratch[2];
-    const uint64_t *low = hash_block(keys, lines->seed, 0, &scratch[0]);
-    const uint64_t *high = zeros.of;
-    if (known.spread != 1 && lines->shape.hash_words > 1) {
-        high = hash_block(keys, lines->seed, 1, &scratch[1]);
+    batch block = batch_slice(keys, start, BLOCK_KEYS);
+    bool is_wide = known.spread != 1 && lines->shape.hash_words > 1;
+    return (arriving){.low = gather_words(&block, lines->seed, 0, &scratch[0]),
+                      .high = is_wide ? hash_block(&block, lines->seed, 1, &scratch[1]) : zeros.of,
+                      .needs_mixing = keys->form != BATCH_HASHES};
+}
+
+ALWAYS_INLINE void place_step(table_view table, arriving block, size_t index, ring *placed, traits known) {
+    words hashes[STEP_VECTORS];
+    FOR_EACH_VECTOR(v) {
+        hashes[v] = load_words(block.low + index % BLOCK_KEYS + v * VECTOR_WORDS);
     }
-    uint64_t line_count = lines->shape.slots;
-    uint64_t gaps = known.has_gaps ? lane_gaps(&lines->shape) : 0;
-    unsigned spread = spread_of(lines, known);
-    for (size_t i = 0, count = keys->count; i < count; i += VECTOR_WORDS) {
-        words hash = load_words(low + i);
-        for (unsigned line = 0; line < spread; line++) {
+    if (block.needs_mixing) {
+        FOR_EACH_VECTOR(v) {
+            hashes[v] = mix_words(hashes[v], table.seed);
+        }
+    }
+    for (unsigned line = 0; line < table.spread; line++) {
+        FOR_EACH_VECTOR(v) {
             if (line > 0) {
-                hash = next_hash_words(hash, load_words(high + i));
+                hashes[v] = next_hash_words(hashes[v], load_words(block.high + index % BLOCK_KEYS + v * VECTOR_WORDS));
             }
-            words shifts = lane_shifts_words(hash);
-            if (gaps) {
-                shifts |= turn_gaps_words(hash, gaps);
+            words shifts = lane_shifts_words(hashes[v]);
+            if (table.gaps) {
+                shifts |= turn_gaps_words(hashes[v], table.gaps);
             }
-            store_words(placed->lines[line].offsets.of + i,
-                        scale_words(hash, line_count) * (LINE_BYTES * planes_of(known)));
-            store_words(placed->lines[line].shifts.of + i,
-                        HOST_IS_LITTLE_ENDIAN ? shifts : swap_bytes_words(shifts));
+            size_t slot = index % RING_KEYS + v * VECTOR_WORDS;
+            store_words(placed->lines[line].offsets + slot, scale_words(hashes[v], table.lines) * line_bytes(known));
+            store_words(placed->lines[line].shifts + slot, HOST_IS_LITTLE_ENDIAN ? shifts : swap_bytes_words(shifts));
         }
     }
 }
 
-/* One key of a placed block. */
-typedef struct placed_key {
-    uint8_t *table;
-    const placed_block *block;
-    size_t index;
-    unsigned spread;
-} placed_key;
-
-ALWAYS_INLINE uint8_t *line_of(placed_key key, unsigned line) {
-    return key.table + key.block->lines[line].offsets.of[key.index];
-}
-
-ALWAYS_INLINE const uint8_t *shifts_of(placed_key key, unsigned line) {
-    return (const uint8_t *)&key.block->lines[line].shifts.of[key.index];
-}
-
-ALWAYS_INLINE void prefetch_key(placed_key key, traits known) {
-    for (unsigned line = 0; line < key.spread; line++) {
+ALWAYS_INLINE void prefetch_key(table_view table, key_spots key, traits known) {
+    for (unsigned line = 0; line < table.spread; line++) {
         for (unsigned plane = 0; plane < planes_of(known); plane++) {
-            __builtin_prefetch(line_of(key, line) + plane * LINE_BYTES);
+            __builtin_prefetch(line_of(table, key, line) + plane * LINE_BYTES);
         }
     }
 }
 
-/* 0 if the key is probably present. */
-ALWAYS_INLINE unsigned key_misses(placed_key key, traits known) {
-    lanes misses = {0};
-    for (unsigned line = 0; line < key.spread; line++) {
-        misses |= line_misses(line_of(key, line), shifts_of(key, line), known);
-    }
-    return top_bits(misses);
-}
-
-/* Returns what key_misses did before the change. */
-ALWAYS_INLINE unsigned probe_key(placed_key key, verb what, traits known, size_t *vanished) {
-    unsigned misses = what == ADD ? 0 : key_misses(key, known);
-    if (what == ADD || what == ADD_IF_NEW) {
-        for (unsigned line = 0; line < key.spread; line++) {
-            line_add(line_of(key, line), shifts_of(key, line), known);
-        }
-    } else if (what == REMOVE && !misses) {
-        for (unsigned line = 0; line < key.spread; line++) {
-            line_remove(line_of(key, line), shifts_of(key, line), known);
-        }
-        *vanished += key_misses(key, known) != 0;
-    }
-    return misses;
-}
-
-/* Probes the `count` keys of `block`, and prefetches the first `ahead` keys of `next`. */
-ALWAYS_INLINE size_t probe_block(const layer *lines, const placed_block *block, size_t count,
-                                 const placed_block *next, size_t ahead, verb what, traits known,
-                                 bool *answers) {
-    uint8_t *table = lines->table;
-    unsigned spread = spread_of(lines, known);
-    uint8_t misses[BLOCK_KEYS];
+ALWAYS_INLINE size_t run_batch(const layer *lines, const batch *keys, verb what, traits known, bool *answers) {
+    table_view table = view_of(lines, known);
+    size_t count = keys->count;
+    size_t prefetched = lines->shape.bytes > NEAR_TABLE_BYTES ? count : 0;
+    size_t lag = smaller(PROBE_LAG, round_up(count, STEP) + (prefetched ? PREFETCH_LAG : 0));
     size_t vanished = 0;
-    size_t i = 0;
-#pragma GCC unroll 4
-    for (; i < ahead; i++) {
-        prefetch_key((placed_key){table, next, i, spread}, known);
-        misses[i] =
-            (uint8_t)probe_key((placed_key){table, block, i, spread}, what, known, &vanished);
-    }
-#pragma GCC unroll 4
-    for (; i < count; i++) {
-        misses[i] =
-            (uint8_t)probe_key((placed_key){table, block, i, spread}, what, known, &vanished);
-    }
-    for (i = 0; what != ADD && i < count; i++) {
-        answers[i] = (misses[i] != 0) == (what == ADD_IF_NEW);
-    }
-    return vanished;
-}
+    ring placed;
+    block_words scratch[2];
+    arriving block = {0};
 
-ALWAYS_INLINE size_t run_batch(const layer *lines, const batch *keys, verb what, traits known,
-                               bool *answers) {
-    bool is_far = lines->shape.bytes > NEAR_TABLE_BYTES;
-    placed_block blocks[2];
-    size_t vanished = 0;
-    size_t waiting = 0; /* keys that are placed, but not yet probed */
-    for (size_t start = 0, turn = 0; start < keys->count || waiting; turn ^= 1) {
-        batch next = batch_slice(keys, start, BLOCK_KEYS);
-        if (next.count) {
-            place_block(lines, &next, &blocks[turn], known);
+    /* An index that lags behind 0 wraps around, and so is out of range too. */
+    size_t probed = -lag;
+    for (size_t index = 0; index < lag + count / STEP * STEP; index += STEP, probed += STEP) {
+        if (index < count) {
+            if (index % BLOCK_KEYS == 0) {
+                block = gather_block(lines, keys, index, scratch, known);
+            }
+            place_step(table, block, index, &placed, known);
         }
-        size_t ahead = is_far ? next.count : 0;
-        if (waiting) {
-            vanished += probe_block(lines, &blocks[turn ^ 1], waiting, &blocks[turn], ahead, what,
-                                    known, what == ADD ? NULL : answers + start - waiting);
-        } else {
-            for (size_t i = 0; i < ahead; i++) {
-                prefetch_key((placed_key){lines->table, &blocks[turn], i, spread_of(lines, known)},
-                             known);
+        if (index - PREFETCH_LAG < prefetched) {
+            FOR_EACH_IN_STEP(i) {
+                prefetch_key(table, spots_in(&placed, (index - PREFETCH_LAG) % RING_KEYS + i), known);
             }
         }
-        waiting = next.count;
-        start += next.count;
+        if (probed < count) {
+            FOR_EACH_IN_STEP(i) {
+                bool answer = probe_key(table, spots_in(&placed, probed % RING_KEYS + i), what, known, &vanished);
+                give_answer(answers, probed + i, answer, what);
+            }
+        }
+    }
+    for (; probed < count; probed++) {
+        bool answer = probe_key(table, spots_in(&placed, probed % RING_KEYS), what, known, &vanished);
+        give_answer(answers, probed, answer, what);
     }
     return vanished;
 }
 
-static const traits one_line = {.spread = 1};
-static const traits two_lines = {.spread = 2};
-static const traits any_lines = {.has_gaps = true};
-static const traits any_counters = {.has_gaps = true, .has_counters = true};
-
-ALWAYS_INLINE void run_for_shape(const layer *lines, const batch *keys, verb what, bool *answers) {
-    const shape *form = &lines->shape;
-    if (form->layout->id == LAYOUT_COUNTERS) {
-        run_batch(lines, keys, what, any_counters, answers);
-    } else if (form->spread == 1 && form->hashes == LANES) {
-        run_batch(lines, keys, what, one_line, answers);
-    } else if (form->spread == 2 && form->hashes == 2 * LANES) {
-        run_batch(lines, keys, what, two_lines, answers);
-    } else {
-        run_batch(lines, keys, what, any_lines, answers);
+ALWAYS_INLINE size_t run_few(const layer *lines, const batch *keys, verb what, traits known, bool *answers) {
+    table_view table = view_of(lines, known);
+    batch few = *keys;
+    bool is_wide = known.spread != 1 && lines->shape.hash_words > 1;
+    size_t vanished = 0;
+    for (size_t i = 0; i < few.count; i++) {
+        uint64_t high = is_wide ? hash_item(&few, i, table.seed, 1) : 0;
+        give_answer(answers, i, probe_hash(table, hash_item(&few, i, table.seed, 0), high, what, known, &vanished), what);
     }
+    return vanished;
+}
+
+/* Each loop is a function of its own, so that a small batch does not pay for a large one's frame. */
+typedef size_t loop(const layer *lines, const batch *keys, bool *answers);
+typedef struct loops {
+    loop *few, *many;
+} loops;
+
+#define DEFINE_LOOPS(what, known)                                                                  \
+    static size_t few_##what##_##known(const layer *lines, const batch *keys, bool *answers) {     \
+        return run_few(lines, keys, what, known, answers);                                         \
+    }                                                                                              \
+    static size_t many_##what##_##known(const layer *lines, const batch *keys, bool *answers) {    \
+        return run_batch(lines, keys, what, known, answers);                                       \
+    }
+#define LOOPS(what, known) {few_##what##_##known, many_##what##_##known}
+
+#define DEFINE_VERB(what)                                                                          \
+    DEFINE_LOOPS(what, one_line)                                                                   \
+    DEFINE_LOOPS(what, two_lines)                                                                  \
+    DEFINE_LOOPS(what, any_lines)                                                                  \
+    DEFINE_LOOPS(what, any_counters)                                                               \
+    static const loops loops_to_##what[] = {LOOPS(what, one_line), LOOPS(what, two_lines),         \
+                                            LOOPS(what, any_lines), LOOPS(what, any_counters)};
+
+DEFINE_VERB(CHECK)
+DEFINE_VERB(ADD)
+DEFINE_VERB(ADD_IF_NEW)
+DEFINE_LOOPS(REMOVE, any_counters)
+
+ALWAYS_INLINE size_t run(const loops *chosen, const layer *lines, const batch *keys, bool *answers) {
+    return (keys->count < FEW_KEYS ? chosen->few : chosen->many)(lines, keys, answers);
 }
 
 static void contains_batch(const layer *lines, const batch *keys, bool *found) {
-    run_for_shape(lines, keys, CHECK, found);
+    run(&loops_to_CHECK[style_of(&lines->shape)], lines, keys, found);
 }
 
 static void add_batch(layer *lines, const batch *keys, bool *is_new) {
-    if (is_new) {
-        run_for_shape(lines, keys, ADD_IF_NEW, is_new);
-    } else {
-        run_for_shape(lines, keys, ADD, NULL);
-    }
+    run(&(is_new ? loops_to_ADD_IF_NEW : loops_to_ADD)[style_of(&lines->shape)], lines, keys, is_new);
 }
 
 static size_t remove_batch(layer *counters, const batch *keys, bool *removed) {
-    return run_batch(counters, keys, REMOVE, any_counters, removed);
+    return run(&(loops)LOOPS(REMOVE, any_counters), counters, keys, removed);
 }

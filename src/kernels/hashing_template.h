@@ -1,6 +1,16 @@
 /* Hashing a block of keys. */
 
-enum { BLOCK_KEYS = 64, VECTOR_WORDS = sizeof(words) / sizeof(uint64_t) };
+enum {
+    BLOCK_KEYS = 64,
+    FEW_KEYS = 8, /* fewer are quicker one by one */
+    VECTOR_WORDS = sizeof(words) / sizeof(uint64_t),
+    STEP = 8, /* keys that the batch loop takes at once */
+    STEP_VECTORS = STEP / VECTOR_WORDS
+};
+
+#define UNROLLED _Pragma("GCC unroll 8")
+#define FOR_EACH_IN_STEP(i) UNROLLED for (size_t i = 0; (i) < STEP; (i)++)
+#define FOR_EACH_VECTOR(v) UNROLLED for (size_t v = 0; (v) < STEP_VECTORS; (v)++)
 
 /* One word for each key of a block. */
 typedef struct block_words {
@@ -17,53 +27,37 @@ ALWAYS_INLINE void store_words(uint64_t *to, words value) {
     memcpy(to, &value, sizeof value);
 }
 
-static void condense_in_order(const bloomery_key *keys, size_t count, uint64_t seed,
-                              uint64_t *out) {
-    for (size_t i = 0; i < count; i++) {
-        out[i] = condense(keys[i].data, keys[i].size, seed);
-    }
-}
-
-#ifdef HAS_BYTE_MASKS
+#ifdef HAS_SIZE_MASKS
 
 #define FOR_EACH_BIT(index, mask)                                                                  \
-    for (uint64_t left = (mask), index; left && ((index) = (uint64_t)__builtin_ctzll(left), true); \
-         left &= left - 1)
+    for (uint64_t left = (mask), index;                                                            \
+         left && ((index) = (uint64_t)__builtin_ctzll(left), true); left &= left - 1)
 
 /* Mixed lengths make the branches of `condense` unpredictable, and those then cost more than the
  * hashing. So go through the keys one class of lengths at a time. */
 static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed, uint64_t *out) {
-    if (count < BLOCK_KEYS / 4) {
-        condense_in_order(keys, count, seed, out);
-        return;
-    }
-    _Alignas(BLOCK_KEYS) uint8_t sizes[BLOCK_KEYS] = {0};
-    size_t size_bits = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
+    UNROLLED for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(keys[i].data);
-        sizes[i] = (uint8_t)keys[i].size;
-        size_bits |= keys[i].size;
     }
-    if (size_bits > INT8_MAX) {
-        condense_in_order(keys, count, seed, out);
-        return;
+    int8_t sizes[BLOCK_KEYS] = {0};
+    if (count == BLOCK_KEYS) {
+        narrow_sizes(keys, sizes);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            sizes[i] = (int8_t)smaller(keys[i].size, INT8_MAX);
+        }
     }
-    uint64_t above_3 = bytes_above(sizes, 3);
-    uint64_t above_7 = bytes_above(sizes, 7);
-    uint64_t remaining = bytes_above(sizes, 8);
-    FOR_EACH_BIT(i, ~above_3 & UINT64_MAX >> (BLOCK_KEYS - count)) {
-        out[i] = condense(keys[i].data, keys[i].size & 3, seed);
-    }
+    uint64_t above_3 = sizes_above(sizes, 3);
+    uint64_t above_7 = sizes_above(sizes, 7);
+    uint64_t remaining = sizes_above(sizes, 8);
     FOR_EACH_BIT(i, above_3 & ~above_7) {
         out[i] = condense_short(keys[i].data, keys[i].size, seed);
     }
     FOR_EACH_BIT(i, above_7 & ~remaining) {
         out[i] = load_le64(keys[i].data);
     }
-#pragma GCC unroll 8
-    for (size_t pairs = 1; pairs <= MAX_PAIRS; pairs++) {
-        uint64_t longer = bytes_above(sizes, (int8_t)smaller(pairs * PAIR_BYTES, INT8_MAX));
+    UNROLLED for (size_t pairs = 1; pairs <= MAX_PAIRS; pairs++) {
+        uint64_t longer = sizes_above(sizes, (int8_t)smaller(pairs * PAIR_BYTES, INT8_MAX - 1));
         FOR_EACH_BIT(i, remaining & ~longer) {
             out[i] = condense_pairs(keys[i].data, keys[i].size, pairs, seed);
         }
@@ -72,21 +66,30 @@ static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed
             break;
         }
     }
+    FOR_EACH_BIT(i, remaining | (~above_3 & UINT64_MAX >> (BLOCK_KEYS - count))) {
+        out[i] = condense(keys[i].data, keys[i].size, seed);
+    }
 }
 
 #else
-#define condense_block condense_in_order
+
+static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed, uint64_t *out) {
+    for (size_t i = 0; i < count; i++) {
+        out[i] = condense(keys[i].data, keys[i].size, seed);
+    }
+}
+
 #endif
 
 /* Word `word` of each key of a block: still to be mixed, unless the keys were hashed already. The
- * result is padded to whole vectors, and lies in `scratch` unless the caller's array will do. */
+ * result is padded to whole steps, and lies in `scratch` unless the caller's array will do. */
 ALWAYS_INLINE const uint64_t *gather_words(const batch *keys, uint64_t seed, unsigned word,
                                            block_words *scratch) {
     if (keys->form != BATCH_KEYS && keys->stride == sizeof(uint64_t) &&
-        keys->count % VECTOR_WORDS == 0) {
+        keys->count % STEP == 0) {
         return keys->items;
     }
-    store_words(scratch->of + (keys->count - 1) / VECTOR_WORDS * VECTOR_WORDS, (words){0});
+    memset(scratch->of + (keys->count - 1) / STEP * STEP, 0, STEP * sizeof(uint64_t));
     if (keys->form == BATCH_KEYS) {
         condense_block(keys->items, keys->count, seed, scratch->of);
     } else {
@@ -113,7 +116,25 @@ ALWAYS_INLINE const uint64_t *hash_block(const batch *keys, uint64_t seed, unsig
     return scratch->of;
 }
 
+/* The same for one key. */
+ALWAYS_INLINE uint64_t hash_item(const batch *keys, size_t index, uint64_t seed, unsigned word) {
+    const void *item = batch_item(keys, index);
+    seed = seed_of_word(seed, word);
+    if (keys->form == BATCH_KEYS) {
+        return hash_key(((const bloomery_key *)item)->data, ((const bloomery_key *)item)->size, seed);
+    }
+    return keys->form == BATCH_INTEGERS ? mix(*(const uint64_t *)item, seed) : ((const uint64_t *)item)[word];
+}
+
 static void hash_batch(uint64_t seed, const batch *keys, unsigned word_count, uint64_t *hashes) {
+    if (keys->count < FEW_KEYS) {
+        for (size_t i = 0; i < keys->count; i++) {
+            for (unsigned word = 0; word < word_count; word++) {
+                *hashes++ = hash_item(keys, i, seed, word);
+            }
+        }
+        return;
+    }
     for (size_t start = 0; start < keys->count; start += BLOCK_KEYS) {
         batch block = batch_slice(keys, start, BLOCK_KEYS);
         for (unsigned word = 0; word < word_count; word++) {

@@ -9,8 +9,11 @@
  *   shift_left, shift_right
  *                      each lane by its own count; with `has_gaps`, 64 or more must give 0
  *   top_bits           a byte that is 0 unless the top bit of some lane is set
- *   bytes_above        optional, with HAS_BYTE_MASKS: bit i is set if signed byte i is above a
- * bound
+ *
+ * With HAS_SIZE_MASKS it also defines these, and keys are hashed a class of sizes at a time:
+ *
+ *   narrow_sizes       the sizes of 64 keys as bytes, with INT8_MAX for any larger size
+ *   sizes_above        a bit for each of those that is above a bound
  */
 #include "hash.h"
 #include "kernel.h"
@@ -26,6 +29,7 @@
 #include "probing_template.h"
 
 #include "batch_template.h"
+#include "measuring_template.h"
 #include "single_template.h"
 
 static uint64_t xxh3(const void *data, size_t size, uint64_t seed) {
@@ -40,6 +44,6 @@ const kernel KERNEL = {
     .add = add_batch,
     .remove = remove_batch,
     .measure = measure_lines,
-    .one_line = {contains_u64_one_line, contains_one_line, add_u64_one_line, add_one_line},
-    .any_lines = {contains_u64_any_lines, contains_any_lines, add_u64_any_lines, add_any_lines},
+    .one_line = SINGLE_CALLS(one_line),
+    .any_lines = SINGLE_CALLS(any_lines),
 };

@@ -40,6 +40,19 @@ ALWAYS_INLINE uint64_t lane_gaps(const shape *lines) {
                : UINT64_C(0x0101010101010101) * LANE_UNUSED << 8 * lanes_used(lines);
 }
 
+/* The shapes that the kernels have loops of their own for. */
+typedef enum style { ONE_LINE, TWO_LINES, ANY_LINES, ANY_COUNTERS } style;
+
+ALWAYS_INLINE style style_of(const shape *lines) {
+    if (lines->layout->id == LAYOUT_COUNTERS) {
+        return ANY_COUNTERS;
+    }
+    if (lines->spread <= 2 && lines->hashes == LANES * lines->spread) {
+        return lines->spread == 1 ? ONE_LINE : TWO_LINES;
+    }
+    return ANY_LINES;
+}
+
 /* One line of one key. */
 typedef struct spot {
     uint64_t line;

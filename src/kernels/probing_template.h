@@ -1,4 +1,4 @@
-/* Reading and changing one line, of bits or of counters. */
+/* Reading and changing the lines of one key, of bits or of counters. */
 
 enum { VECTOR_LANES = sizeof(lanes) / sizeof(uint64_t) };
 
@@ -9,8 +9,13 @@ typedef struct traits {
     unsigned spread;   /* 0: read it from the shape */
 } traits;
 
+static const traits one_line = {.spread = 1};
+static const traits two_lines = {.spread = 2};
+static const traits any_lines = {.has_gaps = true};
+static const traits any_counters = {.has_gaps = true, .has_counters = true};
+
 #define FOR_EACH_PART(lane)                                                                        \
-    _Pragma("GCC unroll 8") for (unsigned lane = 0; (lane) < LANES; (lane) += VECTOR_LANES)
+    UNROLLED for (unsigned lane = 0; (lane) < LANES; (lane) += VECTOR_LANES)
 
 ALWAYS_INLINE lanes load_lanes(const uint8_t *line, unsigned plane, unsigned lane) {
     lanes value;
@@ -25,6 +30,10 @@ ALWAYS_INLINE void store_lanes(uint8_t *line, unsigned plane, unsigned lane, lan
 
 ALWAYS_INLINE unsigned planes_of(traits known) {
     return known.has_counters ? COUNTER_PLANES : 1;
+}
+
+ALWAYS_INLINE uint64_t line_bytes(traits known) {
+    return planes_of(known) * LINE_BYTES;
 }
 
 /* A bit for each cell that is set, or whose counter is not 0. */
@@ -91,40 +100,73 @@ ALWAYS_INLINE void line_remove(uint8_t *line, const uint8_t *shifts, traits know
     }
 }
 
-/* The chance that a random key finds all its cells of this line in use, times 64^used. */
-ALWAYS_INLINE double line_weight(const uint64_t in_use[LANES], unsigned used) {
-    unsigned starts = used == LANES ? 1 : LANES;
-    uint64_t sum = 0;
-    for (unsigned start = 0; start < starts; start++) {
-        uint64_t product = 1;
-        for (unsigned lane = start; lane < start + used; lane++) {
-            product *= in_use[lane % LANES];
-        }
-        sum += product;
-    }
-    return (double)(int64_t)sum / starts;
+/* A layer as the loops see it: a copy in registers, which stores to the table cannot alias. */
+typedef struct table_view {
+    uint8_t *bytes;
+    uint64_t lines, seed, gaps;
+    unsigned spread;
+} table_view;
+
+ALWAYS_INLINE table_view view_of(const layer *lines, traits known) {
+    return (table_view){.bytes = lines->table,
+                        .lines = lines->shape.slots,
+                        .seed = lines->seed,
+                        .gaps = known.has_gaps ? lane_gaps(&lines->shape) : 0,
+                        .spread = known.spread ? known.spread : lines->shape.spread};
 }
 
-static fill measure_lines(const layer *lines) {
-    unsigned planes = lines->shape.layout->id == LAYOUT_COUNTERS ? COUNTER_PLANES : 1;
-    unsigned used = lanes_used(&lines->shape);
-    fill found = {.rate = 1, .cells = lines->shape.slots * LINE_BITS};
-    double weight = 0;
-    for (uint64_t index = 0; index < lines->shape.slots; index++) {
-        const uint8_t *line = lines->table + index * planes * LINE_BYTES;
-        uint64_t in_use[LANES];
-        for (unsigned lane = 0; lane < LANES; lane++) {
-            uint64_t cells = load_le64(line + lane * sizeof cells);
-            for (unsigned plane = 1; plane < planes; plane++) {
-                cells |= load_le64(line + plane * LINE_BYTES + lane * sizeof cells);
-            }
-            in_use[lane] = (uint64_t)__builtin_popcountll(cells);
-            found.cells_set += in_use[lane];
+/* Where one key lands: for its line i, element i * stride of each array. */
+typedef struct key_spots {
+    const uint64_t *offsets, *shifts;
+    size_t stride;
+} key_spots;
+
+ALWAYS_INLINE uint8_t *line_of(table_view table, key_spots key, unsigned line) {
+    return table.bytes + key.offsets[line * key.stride];
+}
+
+ALWAYS_INLINE const uint8_t *shifts_of(key_spots key, unsigned line) {
+    return (const uint8_t *)&key.shifts[line * key.stride];
+}
+
+ALWAYS_INLINE bool key_is_found(table_view table, key_spots key, traits known) {
+    lanes misses = {0};
+    for (unsigned line = 0; line < table.spread; line++) {
+        misses |= line_misses(line_of(table, key, line), shifts_of(key, line), known);
+    }
+    return !top_bits(misses);
+}
+
+typedef enum verb { CHECK, ADD, ADD_IF_NEW, REMOVE } verb;
+
+/* Returns "found", nothing, "new" or "removed". */
+ALWAYS_INLINE bool probe_key(table_view table, key_spots key, verb what, traits known, size_t *vanished) {
+    bool found = what != ADD && key_is_found(table, key, known);
+    if (what == ADD || what == ADD_IF_NEW) {
+        for (unsigned line = 0; line < table.spread; line++) {
+            line_add(line_of(table, key, line), shifts_of(key, line), known);
         }
-        weight += used == LANES ? line_weight(in_use, LANES) : line_weight(in_use, used);
+    } else if (what == REMOVE && found) {
+        for (unsigned line = 0; line < table.spread; line++) {
+            line_remove(line_of(table, key, line), shifts_of(key, line), known);
+        }
+        *vanished += !key_is_found(table, key, known);
     }
-    for (unsigned line = 0; line < lines->shape.spread; line++) {
-        found.rate *= weight / (double)lines->shape.slots / (double)(UINT64_C(1) << 6 * used);
+    return found != (what == ADD_IF_NEW);
+}
+
+ALWAYS_INLINE bool probe_hash(table_view table, uint64_t low, uint64_t high, verb what, traits known, size_t *vanished) {
+    uint64_t offsets[MAX_SPREAD];
+    uint64_t shifts[MAX_SPREAD];
+    for (unsigned line = 0; line < table.spread; line++, low = next_hash(low, high)) {
+        offsets[line] = scale(low, table.lines) * line_bytes(known);
+        shifts[line] = little64(lane_shifts(low) | turn_gaps(low, table.gaps));
     }
-    return found;
+    return probe_key(table, (key_spots){offsets, shifts, 1}, what, known, vanished);
+}
+
+ALWAYS_INLINE void give_answer(bool *answers, size_t index, bool answer, verb what) {
+    if (what != ADD) {
+        answers[index] = answer;
+    }
 }
