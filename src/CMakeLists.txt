@@ -10,7 +10,7 @@ install(DIRECTORY ../include/bloomery TYPE INCLUDE OPTIONAL)
 
 target_include_directories(bloomery_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 # Sizes come from floating point, and must not depend on whether the CPU fuses a multiply and an add.
-target_compile_options(bloomery_objects PRIVATE -pthread -ffp-contract=off)
+target_compile_options(bloomery_objects PRIVATE -pthread -ffp-contract=off -falign-functions=32)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)

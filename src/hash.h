@@ -70,7 +70,7 @@ ALWAYS_INLINE uint64_t condense(const void *data, size_t size, uint64_t seed) {
         return condense_pairs(key, size, (size + PAIR_BYTES - 1) / PAIR_BYTES, seed);
     }
     if (size == 8) {
-        return load_le64(key);
+        return condense_integer(load_le64(key));
     }
     if (size > 8) {
         return blm_condense_long(key, size, seed);
@@ -83,14 +83,18 @@ ALWAYS_INLINE uint64_t condense(const void *data, size_t size, uint64_t seed) {
     return size + fold_pair(bytes, 0, 0, seed);
 }
 
-/* The same, with no branch on the sizes from 17 to 48. A call for one key cannot sort by size, and
- * a spare multiply is cheaper than a wrong guess. */
+/* The same, with no branch among the sizes from 9 to 48. A call for one key cannot sort by size,
+ * and two spare multiplies are cheaper than a wrong guess. */
 ALWAYS_INLINE uint64_t condense_any_order(const void *data, size_t size, uint64_t seed) {
-    if (size - 17 >= 32) {
+    if (UNLIKELY(size - 9 >= 40)) {
         return condense(data, size, seed);
     }
-    uint64_t third = -(uint64_t)(size > 32);
-    return condense_pairs(data, size, 2, seed) + (third & fold_at(data, size, third & 16, 2, seed));
+    uint64_t sum = condense_pairs(data, size, 1, seed);
+    for (size_t pair = 1; pair < 3; pair++) {
+        uint64_t is_there = -(uint64_t)(size > pair * PAIR_BYTES);
+        sum += is_there & fold_at(data, size, is_there & 8 * pair, pair, seed);
+    }
+    return sum;
 }
 
 ALWAYS_INLINE uint64_t hash_key(const void *data, size_t size, uint64_t seed) {

@@ -16,17 +16,13 @@ ALWAYS_INLINE words times_words(words value, uint32_t factor) {
     return low_halves_times(value, factor) + (words)_mm256_mullo_epi32((__m256i)value, high_only);
 }
 
-ALWAYS_INLINE words swap_bytes_words(words value) {
-    words order = {0x0001020304050607, 0x08090a0b0c0d0e0f, 0x0001020304050607, 0x08090a0b0c0d0e0f};
-    return (words)_mm256_shuffle_epi8((__m256i)value, (__m256i)order);
-}
-
 ALWAYS_INLINE words scale_words(words value, uint64_t range) {
     return (low_halves_times(value >> 32, range) + (low_halves_times(value, range) >> 32)) >> 32;
 }
 
-ALWAYS_INLINE lanes load_shifts(const uint8_t *bytes) {
-    return (lanes)_mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)load_le32(bytes)));
+ALWAYS_INLINE lanes load_shifts(const uint64_t *shifts, unsigned lane) {
+    lanes one_byte_each = ((lanes){0, 1, 2, 3} + lane) | ~UINT64_C(0xff);
+    return (lanes)_mm256_shuffle_epi8(_mm256_set1_epi64x((long long)*shifts), (__m256i)one_byte_each);
 }
 
 ALWAYS_INLINE lanes lanes_to_host(lanes value) {

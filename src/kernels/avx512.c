@@ -15,17 +15,13 @@ ALWAYS_INLINE words times_words(words value, uint32_t factor) {
     return (words)_mm512_mullo_epi64((__m512i)value, _mm512_set1_epi64(factor));
 }
 
-ALWAYS_INLINE words swap_bytes_words(words value) {
-    __m128i order = _mm_set_epi64x(0x08090a0b0c0d0e0f, 0x0001020304050607);
-    return (words)_mm512_shuffle_epi8((__m512i)value, _mm512_broadcast_i32x4(order));
-}
-
 ALWAYS_INLINE words scale_words(words value, uint64_t range) {
     return (low_halves_times(value >> 32, range) + (low_halves_times(value, range) >> 32)) >> 32;
 }
 
-ALWAYS_INLINE lanes load_shifts(const uint8_t *bytes) {
-    return (lanes)_mm512_cvtepu8_epi64(_mm_cvtsi64_si128((long long)load_le64(bytes)));
+ALWAYS_INLINE lanes load_shifts(const uint64_t *shifts, unsigned lane) {
+    (void)lane;
+    return (lanes)_mm512_cvtepu8_epi64(_mm_cvtsi64_si128((long long)*shifts));
 }
 
 ALWAYS_INLINE lanes lanes_to_host(lanes value) {

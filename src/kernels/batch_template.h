@@ -23,9 +23,9 @@ ALWAYS_INLINE key_spots spots_in(const ring *placed, size_t slot) {
 
 /* The hashes of a block of keys. */
 typedef struct arriving {
-    const uint64_t *low; /* the first word, or what mixes to it */
+    const uint64_t *low; /* as gather_words gives them */
     const uint64_t *high;
-    bool needs_mixing;
+    batch_form form;
 } arriving;
 
 ALWAYS_INLINE arriving gather_block(const layer *lines, const batch *keys, size_t start, block_words scratch[2], traits known) {
@@ -34,31 +34,25 @@ ALWAYS_INLINE arriving gather_block(const layer *lines, const batch *keys, size_
     bool is_wide = known.spread != 1 && lines->shape.hash_words > 1;
     return (arriving){.low = gather_words(&block, lines->seed, 0, &scratch[0]),
                       .high = is_wide ? hash_block(&block, lines->seed, 1, &scratch[1]) : zeros.of,
-                      .needs_mixing = keys->form != BATCH_HASHES};
+                      .form = keys->form};
 }
 
 ALWAYS_INLINE void place_step(table_view table, arriving block, size_t index, ring *placed, traits known) {
-    words hashes[STEP_VECTORS];
+    words stirred[STEP_VECTORS];
     FOR_EACH_VECTOR(v) {
-        hashes[v] = load_words(block.low + index % BLOCK_KEYS + v * VECTOR_WORDS);
-    }
-    if (block.needs_mixing) {
-        FOR_EACH_VECTOR(v) {
-            hashes[v] = mix_words(hashes[v], table.seed);
-        }
+        stirred[v] = stir_gathered(load_words(block.low + index % BLOCK_KEYS + v * VECTOR_WORDS), block.form, table.seed);
     }
     for (unsigned line = 0; line < table.spread; line++) {
         FOR_EACH_VECTOR(v) {
-            if (line > 0) {
-                hashes[v] = next_hash_words(hashes[v], load_words(block.high + index % BLOCK_KEYS + v * VECTOR_WORDS));
-            }
-            words shifts = lane_shifts_words(hashes[v]);
+            words hash = hash_of_words(stirred[v]);
+            words shifts = lane_shifts_words(stirred[v]);
             if (table.gaps) {
-                shifts |= turn_gaps_words(hashes[v], table.gaps);
+                shifts |= turn_gaps_words(hash, table.gaps);
             }
             size_t slot = index % RING_KEYS + v * VECTOR_WORDS;
-            store_words(placed->lines[line].offsets + slot, scale_words(hashes[v], table.lines) * line_bytes(known));
-            store_words(placed->lines[line].shifts + slot, HOST_IS_LITTLE_ENDIAN ? shifts : swap_bytes_words(shifts));
+            store_words(placed->lines[line].offsets + slot, scale_words(hash, table.lines) * line_bytes(known));
+            store_words(placed->lines[line].shifts + slot, shifts);
+            stirred[v] = stir_again_words(hash, load_words(block.high + index % BLOCK_KEYS + v * VECTOR_WORDS));
         }
     }
 }

@@ -54,7 +54,7 @@ static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed
         out[i] = condense_short(keys[i].data, keys[i].size, seed);
     }
     FOR_EACH_BIT(i, above_7 & ~remaining) {
-        out[i] = load_le64(keys[i].data);
+        out[i] = condense_integer(load_le64(keys[i].data));
     }
     UNROLLED for (size_t pairs = 1; pairs <= MAX_PAIRS; pairs++) {
         uint64_t longer = sizes_above(sizes, (int8_t)smaller(pairs * PAIR_BYTES, INT8_MAX - 1));
@@ -81,7 +81,7 @@ static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed
 
 #endif
 
-/* Word `word` of each key of a block: still to be mixed, unless the keys were hashed already. The
+/* One word for each key of a block: the integer, the condensed string, or word `word` of the hash. The
  * result is padded to whole steps, and lies in `scratch` unless the caller's array will do. */
 ALWAYS_INLINE const uint64_t *gather_words(const batch *keys, uint64_t seed, unsigned word,
                                            block_words *scratch) {
@@ -101,6 +101,13 @@ ALWAYS_INLINE const uint64_t *gather_words(const batch *keys, uint64_t seed, uns
     return scratch->of;
 }
 
+ALWAYS_INLINE words stir_gathered(words gathered, batch_form form, uint64_t seed) {
+    if (form == BATCH_HASHES) {
+        return stirred_of_words(gathered);
+    }
+    return stir_words(form == BATCH_INTEGERS ? condense_integer_words(gathered) : gathered, seed);
+}
+
 /* Word `word` of the hash of each key of a block. */
 ALWAYS_INLINE const uint64_t *hash_block(const batch *keys, uint64_t seed, unsigned word,
                                          block_words *scratch) {
@@ -111,7 +118,7 @@ ALWAYS_INLINE const uint64_t *hash_block(const batch *keys, uint64_t seed, unsig
     }
 #pragma GCC unroll 2
     for (size_t i = 0; i < keys->count; i += VECTOR_WORDS) {
-        store_words(scratch->of + i, mix_words(load_words(gathered + i), seed));
+        store_words(scratch->of + i, hash_of_words(stir_gathered(load_words(gathered + i), keys->form, seed)));
     }
     return scratch->of;
 }
@@ -123,7 +130,7 @@ ALWAYS_INLINE uint64_t hash_item(const batch *keys, size_t index, uint64_t seed,
     if (keys->form == BATCH_KEYS) {
         return hash_key(((const bloomery_key *)item)->data, ((const bloomery_key *)item)->size, seed);
     }
-    return keys->form == BATCH_INTEGERS ? mix(*(const uint64_t *)item, seed) : ((const uint64_t *)item)[word];
+    return keys->form == BATCH_INTEGERS ? mix(condense_integer(*(const uint64_t *)item), seed) : ((const uint64_t *)item)[word];
 }
 
 static void hash_batch(uint64_t seed, const batch *keys, unsigned word_count, uint64_t *hashes) {

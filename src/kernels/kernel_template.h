@@ -1,11 +1,11 @@
 /* One kernel. The file that includes this defines KERNEL, KERNEL_LEVEL and these primitives:
  *
  *   words              a vector of 64-bit words, on which C's operators work
- *   times_words, swap_bytes_words, scale_words
- *                      as `times`, `swap_bytes` and `scale`; the range is under 2^32
+ *   times_words        as `times`
+ *   scale_words        as `scale`, for a range under 2^32
  *   lanes              a vector of neighbouring lanes of a line
  *   lanes_to_host      converts between the table's byte order and the CPU's
- *   load_shifts        widens bytes to lanes
+ *   load_shifts        widens the bytes of a word, from a given lane's on, to lanes
  *   shift_left, shift_right
  *                      each lane by its own count; with `has_gaps`, 64 or more must give 0
  *   top_bits           a byte that is 0 unless the top bit of some lane is set

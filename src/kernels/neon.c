@@ -8,8 +8,9 @@
 
 typedef uint64x2_t lanes;
 
-ALWAYS_INLINE lanes load_shifts(const uint8_t *bytes) {
-    return (lanes){bytes[0], bytes[1]};
+ALWAYS_INLINE lanes load_shifts(const uint64_t *shifts, unsigned lane) {
+    lanes one_byte_each = ((lanes){0, 1} + lane) | ~UINT64_C(0xff);
+    return (lanes)vqtbl1q_u8((uint8x16_t)vdupq_n_u64(*shifts), (uint8x16_t)one_byte_each);
 }
 
 ALWAYS_INLINE lanes lanes_to_host(lanes value) {

@@ -22,13 +22,13 @@ ALWAYS_INLINE uint64_t times(uint64_t word, uint32_t factor) {
     return word * factor;
 }
 
-ALWAYS_INLINE uint64_t swap_bytes(uint64_t word) {
-    return __builtin_bswap64(word);
-}
-
 #define WORD uint64_t
 #define FOR_WORD(name) name
 #include "placement_template.h"
+
+ALWAYS_INLINE uint64_t next_hash(uint64_t hash, uint64_t high) {
+    return hash_of(stir_again(hash, high));
+}
 
 ALWAYS_INLINE unsigned lanes_used(const shape *lines) {
     return (unsigned)lines->hashes / lines->spread;
@@ -65,7 +65,7 @@ ALWAYS_INLINE void find_spots(const shape *lines, const uint64_t *hash, spot *sp
     uint64_t high = lines->hash_words > 1 ? hash[1] : 0;
     uint64_t word = hash[0];
     for (unsigned i = 0; i < lines->spread; i++, word = next_hash(word, high)) {
-        spots[i] = (spot){scale(word, lines->slots), lane_shifts(word) | turn_gaps(word, gaps)};
+        spots[i] = (spot){scale(word, lines->slots), lane_shifts(stirred_of(word)) | turn_gaps(word, gaps)};
     }
 }
 

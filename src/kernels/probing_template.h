@@ -54,16 +54,16 @@ ALWAYS_INLINE lanes stuck_counters(const uint8_t *line, unsigned lane) {
     return stuck;
 }
 
-ALWAYS_INLINE lanes cells_of_key(const uint8_t *shifts, unsigned lane, traits known) {
-    return shift_right((lanes){0} + (UINT64_C(1) << 63), load_shifts(shifts + lane),
+ALWAYS_INLINE lanes cells_of_key(const uint64_t *shifts, unsigned lane, traits known) {
+    return shift_right((lanes){0} + (UINT64_C(1) << 63), load_shifts(shifts, lane),
                        known.has_gaps);
 }
 
 /* The top bit of some lane is set if a cell of the key is not in use. */
-ALWAYS_INLINE lanes line_misses(const uint8_t *line, const uint8_t *shifts, traits known) {
+ALWAYS_INLINE lanes line_misses(const uint8_t *line, const uint64_t *shifts, traits known) {
     lanes misses = {0};
     FOR_EACH_PART(lane) {
-        misses |= shift_left(~cells_in_use(line, lane, known), load_shifts(shifts + lane),
+        misses |= shift_left(~cells_in_use(line, lane, known), load_shifts(shifts, lane),
                              known.has_gaps);
     }
     return misses;
@@ -79,7 +79,7 @@ ALWAYS_INLINE void step_counters(uint8_t *line, unsigned lane, lanes chosen, boo
     }
 }
 
-ALWAYS_INLINE void line_add(uint8_t *line, const uint8_t *shifts, traits known) {
+ALWAYS_INLINE void line_add(uint8_t *line, const uint64_t *shifts, traits known) {
     lanes cells[LANES / VECTOR_LANES];
     FOR_EACH_PART(lane) {
         cells[lane / VECTOR_LANES] = cells_of_key(shifts, lane, known);
@@ -93,7 +93,7 @@ ALWAYS_INLINE void line_add(uint8_t *line, const uint8_t *shifts, traits known) 
     }
 }
 
-ALWAYS_INLINE void line_remove(uint8_t *line, const uint8_t *shifts, traits known) {
+ALWAYS_INLINE void line_remove(uint8_t *line, const uint64_t *shifts, traits known) {
     FOR_EACH_PART(lane) {
         lanes cells = cells_of_key(shifts, lane, known) & cells_in_use(line, lane, known);
         step_counters(line, lane, cells, false);
@@ -125,8 +125,8 @@ ALWAYS_INLINE uint8_t *line_of(table_view table, key_spots key, unsigned line) {
     return table.bytes + key.offsets[line * key.stride];
 }
 
-ALWAYS_INLINE const uint8_t *shifts_of(key_spots key, unsigned line) {
-    return (const uint8_t *)&key.shifts[line * key.stride];
+ALWAYS_INLINE const uint64_t *shifts_of(key_spots key, unsigned line) {
+    return &key.shifts[line * key.stride];
 }
 
 ALWAYS_INLINE bool key_is_found(table_view table, key_spots key, traits known) {
@@ -160,7 +160,8 @@ ALWAYS_INLINE bool probe_hash(table_view table, uint64_t low, uint64_t high, ver
     uint64_t shifts[MAX_SPREAD];
     for (unsigned line = 0; line < table.spread; line++, low = next_hash(low, high)) {
         offsets[line] = scale(low, table.lines) * line_bytes(known);
-        shifts[line] = little64(lane_shifts(low) | turn_gaps(low, table.gaps));
+        /* After mix or next_hash, the compiler cancels the two multiplies. */
+        shifts[line] = lane_shifts(stirred_of(low)) | turn_gaps(low, table.gaps);
     }
     return probe_key(table, (key_spots){offsets, shifts, 1}, what, known, vanished);
 }

@@ -5,8 +5,8 @@
 
 typedef uint64_t lanes;
 
-ALWAYS_INLINE lanes load_shifts(const uint8_t *bytes) {
-    return *bytes;
+ALWAYS_INLINE lanes load_shifts(const uint64_t *shifts, unsigned lane) {
+    return ((const uint8_t *)shifts)[HOST_IS_LITTLE_ENDIAN ? lane : LANES - 1 - lane];
 }
 
 ALWAYS_INLINE lanes lanes_to_host(lanes value) {

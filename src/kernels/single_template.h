@@ -22,7 +22,7 @@ ALWAYS_INLINE bool probe_bytes(const bloomery_filter *filter, const void *data, 
 
 #define DEFINE_SINGLE_CALLS(known)                                                                 \
     static bool contains_u64_##known(const bloomery_filter *filter, uint64_t key) {                \
-        return probe_word(filter, key, CHECK, known);                                              \
+        return probe_word(filter, condense_integer(key), CHECK, known);                                              \
     }                                                                                              \
     static bool contains_##known(const bloomery_filter *filter, const void *data, size_t size) {   \
         return is_short(size) ? probe_bytes(filter, data, size, CHECK, known)                      \
@@ -32,7 +32,7 @@ ALWAYS_INLINE bool probe_bytes(const bloomery_filter *filter, const void *data, 
         if (!count_blind_add(filter->layers)) {                                                    \
             return blm_batch_of_one.add_u64(filter, key);                                          \
         }                                                                                          \
-        probe_word(filter, key, ADD, known);                                                       \
+        probe_word(filter, condense_integer(key), ADD, known);                                                       \
         return BLOOMERY_OK;                                                                        \
     }                                                                                              \
     static bloomery_status add_##known(bloomery_filter *filter, const void *data, size_t size) {   \

@@ -5,10 +5,6 @@ ALWAYS_INLINE words times_words(words value, uint32_t factor) {
     return times(value, factor);
 }
 
-ALWAYS_INLINE words swap_bytes_words(words value) {
-    return swap_bytes(value);
-}
-
 ALWAYS_INLINE words scale_words(words value, uint64_t range) {
     return scale(value, range);
 }
