@@ -6,6 +6,7 @@
 #include "io/pager.h"
 #include "kernels/kernel.h"
 #include "kinds/collecting.h"
+#include "kinds/filling.h"
 #include "kinds/frozen.h"
 #include "layouts/lines.h"
 #include "memory.h"
@@ -133,16 +134,30 @@ void blm_choose_single_calls(bloomery_filter *filter) {
         return; /* other threads read these without entering the gate */
     }
     filter->single = blm_batch_of_one;
-    bool is_plain = (filter->kind == &blm_growing || filter->kind == &blm_fixed) &&
-                    filter->layer_count == 1 && !filter->pager;
-    if (is_plain && filter->layers->shape.layout == &blm_lines && blm_hash_words(filter) == 1) {
-        bool is_one_line = style_of(&filter->layers->shape) == ONE_LINE;
-        filter->single = is_one_line ? blm_kernel()->one_line : blm_kernel()->any_lines;
+    filter->check_loops = filter->add_loops = NULL;
+    if (filter->pager) {
+        return;
     }
-    if (filter->settings.exact_count || filter->settings.index_id) {
-        filter->single.add = blm_batch_of_one.add;
-        filter->single.add_if_new = blm_batch_of_one.add_if_new;
-        filter->single.add_u64 = blm_batch_of_one.add_u64;
+    if (filter->kind == &blm_frozen) {
+        filter->single = blm_frozen_single_calls();
+    }
+    if (filter->kind->add != blm_fill || filter->layer_count != 1) {
+        return;
+    }
+    const shape *only = &filter->layers->shape;
+    if (only->layout != &blm_lines && only->layout != &blm_counters) {
+        return;
+    }
+    const kernel *chosen = blm_kernel();
+    bool adds_blindly = !filter->settings.exact_count && !filter->settings.index_id;
+    filter->check_loops = &chosen->by_style[style_of(only)];
+    filter->add_loops = adds_blindly ? filter->check_loops : NULL;
+    if (only->layout == &blm_lines && only->hash_words == 1) {
+        const single_calls *quick =
+            style_of(only) == ONE_LINE ? &chosen->one_line : &chosen->any_lines;
+        filter->single = adds_blindly ? *quick : blm_batch_of_one;
+        filter->single.contains = quick->contains;
+        filter->single.contains_u64 = quick->contains_u64;
     }
 }
 

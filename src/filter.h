@@ -8,6 +8,7 @@ typedef struct kind kind;
 typedef struct format format;
 typedef struct pager pager;
 typedef struct gate gate;
+typedef struct loops loops;
 
 enum { MAX_LAYERS = 1024 };
 
@@ -39,7 +40,8 @@ typedef struct single_calls {
     bool (*contains)(const bloomery_filter *filter, const void *data, size_t size);
     bloomery_status (*add_u64)(bloomery_filter *filter, uint64_t key);
     bloomery_status (*add)(bloomery_filter *filter, const void *data, size_t size);
-    bloomery_status (*add_if_new)(bloomery_filter *filter, const void *data, size_t size, bool *is_new);
+    bloomery_status (*add_if_new)(bloomery_filter *filter, const void *data, size_t size,
+                                  bool *is_new);
 } single_calls;
 
 /* The single calls that suit any filter. */
@@ -47,6 +49,8 @@ extern const single_calls blm_batch_of_one;
 
 struct bloomery_filter {
     single_calls single;
+    /* For a plain filter, the kernel's loops, which small batches call directly; otherwise NULL. */
+    const loops *check_loops, *add_loops;
     layer *layers; /* oldest first */
     uint32_t layer_count;
     const kind *kind; /* that of settings.kind, or a stand-in while the filter is unfinished */

@@ -33,6 +33,15 @@ static inline uint64_t padded_bytes(const layer *self) {
     return (self->shape.bytes + 63) & ~UINT64_C(63);
 }
 
+/* Counts the adds if they stay within the capacity, and so need no look at the fill. */
+static inline bool count_blind_adds(layer *self, uint64_t count) {
+    if (self->keys >= self->capacity || count > self->capacity - self->keys) {
+        return false;
+    }
+    self->keys += count;
+    return true;
+}
+
 /* What a table's real contents say. */
 typedef struct fill {
     double rate;
@@ -64,10 +73,6 @@ struct layout {
 
     /* In order. `is_new`, unless NULL, tells which keys were absent just before. */
     void (*add)(layer *self, const batch *keys, bool *is_new);
-
-    /* Adds only to the given one of `parts` disjoint parts of the table, so that threads can share
-     * the work. The keys are hashed. */
-    void (*add_to_part)(layer *self, const batch *hashes, unsigned part, unsigned parts);
 
     /* In order. Sets `removed`, and returns how many keys lost their last occurrence. */
     size_t (*remove)(layer *self, const batch *keys, bool *removed);

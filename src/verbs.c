@@ -1,22 +1,36 @@
-/* Add, check and remove. Every public form of each becomes a batch, and takes one path from there.
- */
+/* Add, check and remove. Every public form of each becomes a batch. */
 #include "bytes.h"
 #include "formats/format.h"
 #include "gate.h"
 #include "io/pager.h"
+#include "kernels/kernel.h"
 #include "parallel.h"
 #include "status.h"
 
-static bloomery_status add_batch(bloomery_filter *filter, batch keys, bool *is_new) {
+/* Whether a batch is worth neither threads nor the way through kind and layout. */
+ALWAYS_INLINE bool is_small(batch keys) {
+    return keys.items && keys.count <= STEP_KEYS;
+}
+
+static bloomery_status add_through_kind(bloomery_filter *filter, const batch *keys, bool *is_new) {
     REQUIRE(filter);
-    REQUIRE(keys.items || !keys.count);
+    REQUIRE(keys->items || !keys->count);
     blm_gate_enter_alone(filter->gate);
     bloomery_status status = blm_begin_change(filter);
-    if (status >= 0 && keys.count) {
-        status = filter->kind->add(filter, &keys, is_new);
+    if (status >= 0 && keys->count) {
+        status = filter->kind->add(filter, keys, is_new);
     }
     blm_gate_leave_alone(filter->gate);
     return status;
+}
+
+ALWAYS_INLINE bloomery_status add_batch(bloomery_filter *filter, batch keys, bool *is_new) {
+    if (filter && filter->add_loops && is_small(keys) &&
+        count_blind_adds(filter->layers, keys.count)) {
+        run_loop(filter->add_loops, is_new ? ADD_IF_NEW : ADD, filter->layers, &keys, is_new);
+        return BLOOMERY_OK;
+    }
+    return add_through_kind(filter, &keys, is_new);
 }
 
 static bloomery_status answer_maybe(bool *found, size_t count, bloomery_status why) {
@@ -26,25 +40,34 @@ static bloomery_status answer_maybe(bool *found, size_t count, bloomery_status w
     return why;
 }
 
-static bloomery_status check_batch(const bloomery_filter *filter, batch keys, bool *found) {
-    if (!filter || (keys.count && (!keys.items || !found))) {
-        return answer_maybe(found, keys.count,
+static bloomery_status check_through_kind(const bloomery_filter *filter, const batch *keys,
+                                          bool *found) {
+    if (!filter || (keys->count && (!keys->items || !found))) {
+        return answer_maybe(found, keys->count,
                             FAIL(BLOOMERY_ERROR_ARGUMENT, "filter, keys or found is NULL"));
     }
-    if (!keys.count) {
+    if (!keys->count) {
         return BLOOMERY_OK;
     }
     bloomery_status status = BLOOMERY_OK;
     blm_gate_enter_shared(filter->gate);
     if (filter->unfinished) {
-        status = answer_maybe(found, keys.count, blm_require_whole(filter));
+        status = answer_maybe(found, keys->count, blm_require_whole(filter));
     } else if (filter->pager && !blm_pager_has_all(filter)) {
-        status = blm_pager_contains(filter, &keys, found);
+        status = blm_pager_contains(filter, keys, found);
     } else {
-        blm_contains_in_parallel(filter, &keys, found);
+        blm_contains_in_parallel(filter, keys, found);
     }
     blm_gate_leave_shared(filter->gate);
     return status;
+}
+
+ALWAYS_INLINE bloomery_status check_batch(const bloomery_filter *filter, batch keys, bool *found) {
+    if (filter && filter->check_loops && is_small(keys) && found) {
+        run_loop(filter->check_loops, CHECK, filter->layers, &keys, found);
+        return BLOOMERY_OK;
+    }
+    return check_through_kind(filter, &keys, found);
 }
 
 static bloomery_status remove_in_steps(bloomery_filter *filter, const batch *keys, bool *removed) {
@@ -79,7 +102,7 @@ static bloomery_status remove_batch(bloomery_filter *filter, batch keys, bool *r
 
 /* ---- One key ---- */
 
-static bool check_one(const bloomery_filter *filter, batch key) {
+ALWAYS_INLINE bool check_one(const bloomery_filter *filter, batch key) {
     bool found;
     check_batch(filter, key, &found);
     return found;
@@ -101,11 +124,13 @@ static bloomery_status add_one_key(bloomery_filter *filter, const void *data, si
     return add_batch(filter, batch_of_keys(&(bloomery_key){data, size}, 1), NULL);
 }
 
-static bloomery_status add_one_key_if_new(bloomery_filter *filter, const void *data, size_t size, bool *is_new) {
+static bloomery_status add_one_key_if_new(bloomery_filter *filter, const void *data, size_t size,
+                                          bool *is_new) {
     return add_batch(filter, batch_of_keys(&(bloomery_key){data, size}, 1), is_new);
 }
 
-const single_calls blm_batch_of_one = {check_one_integer, check_one_key, add_one_integer, add_one_key, add_one_key_if_new};
+const single_calls blm_batch_of_one = {check_one_integer, check_one_key, add_one_integer,
+                                       add_one_key, add_one_key_if_new};
 
 bloomery_status bloomery_add(bloomery_filter *filter, const void *data, size_t size) {
     return LIKELY(filter) ? filter->single.add(filter, data, size)
@@ -124,8 +149,10 @@ bool bloomery_contains_u64(const bloomery_filter *filter, uint64_t key) {
     return UNLIKELY(!filter) || filter->single.contains_u64(filter, key);
 }
 
-bloomery_status bloomery_add_if_new(bloomery_filter *filter, const void *data, size_t size, bool *is_new) {
-    return LIKELY(filter) ? filter->single.add_if_new(filter, data, size, is_new) : add_one_key_if_new(filter, data, size, is_new);
+bloomery_status bloomery_add_if_new(bloomery_filter *filter, const void *data, size_t size,
+                                    bool *is_new) {
+    return LIKELY(filter) ? filter->single.add_if_new(filter, data, size, is_new)
+                          : add_one_key_if_new(filter, data, size, is_new);
 }
 
 bloomery_status bloomery_add_if_new_u64(bloomery_filter *filter, uint64_t key, bool *is_new) {

@@ -22,7 +22,8 @@ ALWAYS_INLINE words scale_words(words value, uint64_t range) {
 
 ALWAYS_INLINE lanes load_shifts(const uint64_t *shifts, unsigned lane) {
     lanes one_byte_each = ((lanes){0, 1, 2, 3} + lane) | ~UINT64_C(0xff);
-    return (lanes)_mm256_shuffle_epi8(_mm256_set1_epi64x((long long)*shifts), (__m256i)one_byte_each);
+    return (lanes)_mm256_shuffle_epi8(_mm256_set1_epi64x((long long)*shifts),
+                                      (__m256i)one_byte_each);
 }
 
 ALWAYS_INLINE lanes lanes_to_host(lanes value) {

@@ -2,7 +2,6 @@
 
 enum {
     BLOCK_KEYS = 64,
-    FEW_KEYS = 8, /* fewer are quicker one by one */
     VECTOR_WORDS = sizeof(words) / sizeof(uint64_t),
     STEP = 8, /* keys that the batch loop takes at once */
     STEP_VECTORS = STEP / VECTOR_WORDS
@@ -30,15 +29,14 @@ ALWAYS_INLINE void store_words(uint64_t *to, words value) {
 #ifdef HAS_SIZE_MASKS
 
 #define FOR_EACH_BIT(index, mask)                                                                  \
-    for (uint64_t left = (mask), index;                                                            \
-         left && ((index) = (uint64_t)__builtin_ctzll(left), true); left &= left - 1)
+    for (uint64_t left = (mask), index; left && ((index) = (uint64_t)__builtin_ctzll(left), true); \
+         left &= left - 1)
 
 /* Mixed lengths make the branches of `condense` unpredictable, and those then cost more than the
- * hashing. So go through the keys one class of lengths at a time. */
-static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed, uint64_t *out) {
-    UNROLLED for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(keys[i].data);
-    }
+ * hashing. So go through the keys one class of lengths at a time. That order defeats the CPU's own
+ * prefetching, so each key fetches the bytes of the one in its place in `later`. */
+static void condense_block(const bloomery_key *keys, size_t count, const bloomery_key *later,
+                           uint64_t seed, uint64_t *out) {
     int8_t sizes[BLOCK_KEYS] = {0};
     if (count == BLOCK_KEYS) {
         narrow_sizes(keys, sizes);
@@ -51,14 +49,19 @@ static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed
     uint64_t above_7 = sizes_above(sizes, 7);
     uint64_t remaining = sizes_above(sizes, 8);
     FOR_EACH_BIT(i, above_3 & ~above_7) {
+        __builtin_prefetch(later[i].data);
         out[i] = condense_short(keys[i].data, keys[i].size, seed);
     }
     FOR_EACH_BIT(i, above_7 & ~remaining) {
+        __builtin_prefetch(later[i].data);
         out[i] = condense_integer(load_le64(keys[i].data));
     }
     UNROLLED for (size_t pairs = 1; pairs <= MAX_PAIRS; pairs++) {
         uint64_t longer = sizes_above(sizes, (int8_t)smaller(pairs * PAIR_BYTES, INT8_MAX - 1));
         FOR_EACH_BIT(i, remaining & ~longer) {
+            for (size_t offset = 0; offset < pairs * PAIR_BYTES; offset += LINE_BYTES) {
+                __builtin_prefetch((const char *)later[i].data + offset);
+            }
             out[i] = condense_pairs(keys[i].data, keys[i].size, pairs, seed);
         }
         remaining = longer;
@@ -67,13 +70,16 @@ static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed
         }
     }
     FOR_EACH_BIT(i, remaining | (~above_3 & UINT64_MAX >> (BLOCK_KEYS - count))) {
+        __builtin_prefetch(later[i].data);
         out[i] = condense(keys[i].data, keys[i].size, seed);
     }
 }
 
 #else
 
-static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed, uint64_t *out) {
+static void condense_block(const bloomery_key *keys, size_t count, const bloomery_key *later,
+                           uint64_t seed, uint64_t *out) {
+    (void)later;
     for (size_t i = 0; i < count; i++) {
         out[i] = condense(keys[i].data, keys[i].size, seed);
     }
@@ -81,21 +87,23 @@ static void condense_block(const bloomery_key *keys, size_t count, uint64_t seed
 
 #endif
 
-/* One word for each key of a block: the integer, the condensed string, or word `word` of the hash. The
- * result is padded to whole steps, and lies in `scratch` unless the caller's array will do. */
-ALWAYS_INLINE const uint64_t *gather_words(const batch *keys, uint64_t seed, unsigned word,
-                                           block_words *scratch) {
-    if (keys->form != BATCH_KEYS && keys->stride == sizeof(uint64_t) &&
-        keys->count % STEP == 0) {
-        return keys->items;
+/* One word for each key of the block at `start`: the integer, the condensed string, or word `word`
+ * of the hash. The result is padded to whole steps, and lies in `scratch` unless the caller's array
+ * will do. */
+ALWAYS_INLINE const uint64_t *gather_words(const batch *all, size_t start, uint64_t seed,
+                                           unsigned word, block_words *scratch) {
+    batch keys = batch_slice(all, start, BLOCK_KEYS);
+    if (keys.stride == sizeof(uint64_t) && keys.count % STEP == 0) {
+        return keys.items;
     }
-    memset(scratch->of + (keys->count - 1) / STEP * STEP, 0, STEP * sizeof(uint64_t));
-    if (keys->form == BATCH_KEYS) {
-        condense_block(keys->items, keys->count, seed, scratch->of);
+    memset(scratch->of + (keys.count - 1) / STEP * STEP, 0, STEP * sizeof(uint64_t));
+    if (keys.form == BATCH_KEYS) {
+        size_t later = smaller(start + BLOCK_KEYS, all->count - keys.count);
+        condense_block(keys.items, keys.count, batch_item(all, later), seed, scratch->of);
     } else {
-        unsigned index = keys->form == BATCH_HASHES ? word : 0;
-        for (size_t i = 0; i < keys->count; i++) {
-            scratch->of[i] = ((const uint64_t *)batch_item(keys, i))[index];
+        unsigned index = keys.form == BATCH_HASHES ? word : 0;
+        for (size_t i = 0; i < keys.count; i++) {
+            scratch->of[i] = ((const uint64_t *)batch_item(&keys, i))[index];
         }
     }
     return scratch->of;
@@ -109,16 +117,18 @@ ALWAYS_INLINE words stir_gathered(words gathered, batch_form form, uint64_t seed
 }
 
 /* Word `word` of the hash of each key of a block. */
-ALWAYS_INLINE const uint64_t *hash_block(const batch *keys, uint64_t seed, unsigned word,
-                                         block_words *scratch) {
+ALWAYS_INLINE const uint64_t *hash_block(const batch *keys, size_t start, uint64_t seed,
+                                         unsigned word, block_words *scratch) {
     seed = seed_of_word(seed, word);
-    const uint64_t *gathered = gather_words(keys, seed, word, scratch);
+    const uint64_t *gathered = gather_words(keys, start, seed, word, scratch);
     if (keys->form == BATCH_HASHES) {
         return gathered;
     }
 #pragma GCC unroll 2
-    for (size_t i = 0; i < keys->count; i += VECTOR_WORDS) {
-        store_words(scratch->of + i, hash_of_words(stir_gathered(load_words(gathered + i), keys->form, seed)));
+    for (size_t i = 0, count = smaller(keys->count - start, BLOCK_KEYS); i < count;
+         i += VECTOR_WORDS) {
+        store_words(scratch->of + i,
+                    hash_of_words(stir_gathered(load_words(gathered + i), keys->form, seed)));
     }
     return scratch->of;
 }
@@ -128,9 +138,11 @@ ALWAYS_INLINE uint64_t hash_item(const batch *keys, size_t index, uint64_t seed,
     const void *item = batch_item(keys, index);
     seed = seed_of_word(seed, word);
     if (keys->form == BATCH_KEYS) {
-        return hash_key(((const bloomery_key *)item)->data, ((const bloomery_key *)item)->size, seed);
+        return hash_key(((const bloomery_key *)item)->data, ((const bloomery_key *)item)->size,
+                        seed);
     }
-    return keys->form == BATCH_INTEGERS ? mix(condense_integer(*(const uint64_t *)item), seed) : ((const uint64_t *)item)[word];
+    return keys->form == BATCH_INTEGERS ? mix(condense_integer(*(const uint64_t *)item), seed)
+                                        : ((const uint64_t *)item)[word];
 }
 
 static void hash_batch(uint64_t seed, const batch *keys, unsigned word_count, uint64_t *hashes) {
@@ -143,11 +155,11 @@ static void hash_batch(uint64_t seed, const batch *keys, unsigned word_count, ui
         return;
     }
     for (size_t start = 0; start < keys->count; start += BLOCK_KEYS) {
-        batch block = batch_slice(keys, start, BLOCK_KEYS);
+        size_t count = smaller(keys->count - start, BLOCK_KEYS);
         for (unsigned word = 0; word < word_count; word++) {
             block_words scratch;
-            const uint64_t *hashed = hash_block(&block, seed, word, &scratch);
-            for (size_t i = 0; i < block.count; i++) {
+            const uint64_t *hashed = hash_block(keys, start, seed, word, &scratch);
+            for (size_t i = 0; i < count; i++) {
                 hashes[(start + i) * word_count + word] = hashed[i];
             }
         }

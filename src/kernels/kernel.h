@@ -3,19 +3,37 @@
 #define BLOOMERY_KERNEL_H
 
 #include "filter.h"
+#include "placement.h"
 
 /* In order of width, so that BLOOMERY_CPU can cap it. */
 typedef enum cpu_level { CPU_SCALAR, CPU_NEON, CPU_AVX2, CPU_AVX512 } cpu_level;
 
-/* These work on a layer of lines or of counters; see `layout` for what each does. */
+typedef enum verb { CHECK, ADD, ADD_IF_NEW, REMOVE, VERBS } verb;
+
+/* Does one verb on a layer of lines or counters; see `layout` for what each means. A removal
+ * returns how many keys lost their last occurrence. */
+typedef size_t loop(const layer *lines, const batch *keys, bool *answers);
+
+enum { FEW_KEYS = 8 }; /* fewer than this are quicker one by one than on vectors */
+
+/* Each loop is a function of its own, so that a small batch does not pay for a large one's frame.
+ */
+struct loops {
+    loop *few[VERBS];
+    loop *many[VERBS];
+};
+
+ALWAYS_INLINE size_t run_loop(const loops *chosen, verb what, const layer *lines, const batch *keys,
+                              bool *answers) {
+    return (keys->count < FEW_KEYS ? chosen->few : chosen->many)[what](lines, keys, answers);
+}
+
 typedef struct kernel {
     cpu_level level;
     hasher *hash;
     uint64_t (*xxh3)(const void *data, size_t size, uint64_t seed);
-    void (*contains)(const layer *lines, const batch *keys, bool *found);
-    void (*add)(layer *lines, const batch *keys, bool *is_new);
-    size_t (*remove)(layer *counters, const batch *keys, bool *removed);
     fill (*measure)(const layer *lines); /* leaves `keys` unset */
+    loops by_style[STYLES];
 
     /* For a filter that is one layer of lines with a 64-bit hash, and nothing else. */
     single_calls one_line; /* where a key sets eight bits in one line */

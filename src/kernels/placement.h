@@ -41,7 +41,7 @@ ALWAYS_INLINE uint64_t lane_gaps(const shape *lines) {
 }
 
 /* The shapes that the kernels have loops of their own for. */
-typedef enum style { ONE_LINE, TWO_LINES, ANY_LINES, ANY_COUNTERS } style;
+typedef enum style { ONE_LINE, TWO_LINES, ANY_LINES, ANY_COUNTERS, STYLES } style;
 
 ALWAYS_INLINE style style_of(const shape *lines) {
     if (lines->layout->id == LAYOUT_COUNTERS) {
@@ -65,7 +65,8 @@ ALWAYS_INLINE void find_spots(const shape *lines, const uint64_t *hash, spot *sp
     uint64_t high = lines->hash_words > 1 ? hash[1] : 0;
     uint64_t word = hash[0];
     for (unsigned i = 0; i < lines->spread; i++, word = next_hash(word, high)) {
-        spots[i] = (spot){scale(word, lines->slots), lane_shifts(stirred_of(word)) | turn_gaps(word, gaps)};
+        spots[i] = (spot){scale(word, lines->slots),
+                          lane_shifts(stirred_of(word)) | turn_gaps(word, gaps)};
     }
 }
 

@@ -5,9 +5,10 @@
  * The multipliers have 31 bits because AVX2 multiplies by those in three operations, and by 64 bits
  * in seven.
  *
- * A key is condensed to a word and stirred, and the result picks the bits. One more multiply makes it the hash, whose top
- * picks the line. With byte swaps in place of the folds, keys in strides of a power of two met
- * rates of 0.02% to 3.1% for a planned 0.93%; as it is, all stay within sampling error. */
+ * A key is condensed to a word and stirred, and the result picks the bits. One more multiply makes
+ * it the hash, whose top picks the line. With byte swaps in place of the folds, keys in strides of
+ * a power of two met rates of 0.02% to 3.1% for a planned 0.93%; as it is, all stay within sampling
+ * error. */
 
 ALWAYS_INLINE WORD FOR_WORD(fold_down)(WORD word) {
     return word ^ word >> 32;
@@ -38,7 +39,8 @@ ALWAYS_INLINE WORD FOR_WORD(mix)(WORD word, uint64_t seed) {
 
 /* For a key's next line. `high` is the second hash word in a 128-bit layer, and otherwise 0. */
 ALWAYS_INLINE WORD FOR_WORD(stir_again)(WORD hash, WORD high) {
-    return FOR_WORD(fold_down)(FOR_WORD(times)(FOR_WORD(fold_down)(hash) ^ high, 0x4f1bbcdd) + 0x3c6ef372);
+    return FOR_WORD(fold_down)(FOR_WORD(times)(FOR_WORD(fold_down)(hash) ^ high, 0x4f1bbcdd) +
+                               0x3c6ef372);
 }
 
 /* Byte i is the left shift that brings the key's bit in lane i to the top. */

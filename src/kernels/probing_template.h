@@ -14,8 +14,7 @@ static const traits two_lines = {.spread = 2};
 static const traits any_lines = {.has_gaps = true};
 static const traits any_counters = {.has_gaps = true, .has_counters = true};
 
-#define FOR_EACH_PART(lane)                                                                        \
-    UNROLLED for (unsigned lane = 0; (lane) < LANES; (lane) += VECTOR_LANES)
+#define FOR_EACH_PART(lane) UNROLLED for (unsigned lane = 0; (lane) < LANES; (lane) += VECTOR_LANES)
 
 ALWAYS_INLINE lanes load_lanes(const uint8_t *line, unsigned plane, unsigned lane) {
     lanes value;
@@ -55,16 +54,15 @@ ALWAYS_INLINE lanes stuck_counters(const uint8_t *line, unsigned lane) {
 }
 
 ALWAYS_INLINE lanes cells_of_key(const uint64_t *shifts, unsigned lane, traits known) {
-    return shift_right((lanes){0} + (UINT64_C(1) << 63), load_shifts(shifts, lane),
-                       known.has_gaps);
+    return shift_right((lanes){0} + (UINT64_C(1) << 63), load_shifts(shifts, lane), known.has_gaps);
 }
 
 /* The top bit of some lane is set if a cell of the key is not in use. */
 ALWAYS_INLINE lanes line_misses(const uint8_t *line, const uint64_t *shifts, traits known) {
     lanes misses = {0};
     FOR_EACH_PART(lane) {
-        misses |= shift_left(~cells_in_use(line, lane, known), load_shifts(shifts, lane),
-                             known.has_gaps);
+        misses |=
+            shift_left(~cells_in_use(line, lane, known), load_shifts(shifts, lane), known.has_gaps);
     }
     return misses;
 }
@@ -137,10 +135,9 @@ ALWAYS_INLINE bool key_is_found(table_view table, key_spots key, traits known) {
     return !top_bits(misses);
 }
 
-typedef enum verb { CHECK, ADD, ADD_IF_NEW, REMOVE } verb;
-
 /* Returns "found", nothing, "new" or "removed". */
-ALWAYS_INLINE bool probe_key(table_view table, key_spots key, verb what, traits known, size_t *vanished) {
+ALWAYS_INLINE bool probe_key(table_view table, key_spots key, verb what, traits known,
+                             size_t *vanished) {
     bool found = what != ADD && key_is_found(table, key, known);
     if (what == ADD || what == ADD_IF_NEW) {
         for (unsigned line = 0; line < table.spread; line++) {
@@ -155,7 +152,8 @@ ALWAYS_INLINE bool probe_key(table_view table, key_spots key, verb what, traits 
     return found != (what == ADD_IF_NEW);
 }
 
-ALWAYS_INLINE bool probe_hash(table_view table, uint64_t low, uint64_t high, verb what, traits known, size_t *vanished) {
+ALWAYS_INLINE bool probe_hash(table_view table, uint64_t low, uint64_t high, verb what,
+                              traits known, size_t *vanished) {
     uint64_t offsets[MAX_SPREAD];
     uint64_t shifts[MAX_SPREAD];
     for (unsigned line = 0; line < table.spread; line++, low = next_hash(low, high)) {

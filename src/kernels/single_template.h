@@ -1,56 +1,55 @@
 /* The calls for one key. Beyond the caches, successive calls overlap their misses only as far as
  * the CPU can look ahead, so every instruction here counts. */
 
-/* Adds up to the capacity need no look at the fill; see kinds/filling.c. */
-ALWAYS_INLINE bool count_blind_add(layer *lines) {
-    return LIKELY(lines->keys < lines->capacity) && (lines->keys++, true);
-}
-
 /* A longer key calls XXH3, and to prepare for that would slow the short ones. */
 ALWAYS_INLINE bool is_short(size_t size) {
     return LIKELY(size <= MAX_PAIRS * PAIR_BYTES);
 }
 
-ALWAYS_INLINE bool probe_word(const bloomery_filter *filter, uint64_t word, verb what, traits known) {
+ALWAYS_INLINE bool probe_word(const bloomery_filter *filter, uint64_t word, verb what,
+                              traits known) {
     table_view table = view_of(filter->layers, known);
     return probe_hash(table, mix(word, table.seed), 0, what, known, NULL);
 }
 
-ALWAYS_INLINE bool probe_bytes(const bloomery_filter *filter, const void *data, size_t size, verb what, traits known) {
+ALWAYS_INLINE bool probe_bytes(const bloomery_filter *filter, const void *data, size_t size,
+                               verb what, traits known) {
     return probe_word(filter, condense_any_order(data, size, filter->layers->seed), what, known);
 }
 
 #define DEFINE_SINGLE_CALLS(known)                                                                 \
     static bool contains_u64_##known(const bloomery_filter *filter, uint64_t key) {                \
-        return probe_word(filter, condense_integer(key), CHECK, known);                                              \
+        return probe_word(filter, condense_integer(key), CHECK, known);                            \
     }                                                                                              \
     static bool contains_##known(const bloomery_filter *filter, const void *data, size_t size) {   \
         return is_short(size) ? probe_bytes(filter, data, size, CHECK, known)                      \
                               : blm_batch_of_one.contains(filter, data, size);                     \
     }                                                                                              \
     static bloomery_status add_u64_##known(bloomery_filter *filter, uint64_t key) {                \
-        if (!count_blind_add(filter->layers)) {                                                    \
+        if (!count_blind_adds(filter->layers, 1)) {                                                \
             return blm_batch_of_one.add_u64(filter, key);                                          \
         }                                                                                          \
-        probe_word(filter, condense_integer(key), ADD, known);                                                       \
+        probe_word(filter, condense_integer(key), ADD, known);                                     \
         return BLOOMERY_OK;                                                                        \
     }                                                                                              \
     static bloomery_status add_##known(bloomery_filter *filter, const void *data, size_t size) {   \
-        if (!is_short(size) || !count_blind_add(filter->layers)) {                                 \
+        if (!is_short(size) || !count_blind_adds(filter->layers, 1)) {                             \
             return blm_batch_of_one.add(filter, data, size);                                       \
         }                                                                                          \
         probe_bytes(filter, data, size, ADD, known);                                               \
         return BLOOMERY_OK;                                                                        \
     }                                                                                              \
-    static bloomery_status add_if_new_##known(bloomery_filter *filter, const void *data, size_t size, bool *is_new) { \
-        if (!is_short(size) || !is_new || !count_blind_add(filter->layers)) {                      \
+    static bloomery_status add_if_new_##known(bloomery_filter *filter, const void *data,           \
+                                              size_t size, bool *is_new) {                         \
+        if (!is_short(size) || !is_new || !count_blind_adds(filter->layers, 1)) {                  \
             return blm_batch_of_one.add_if_new(filter, data, size, is_new);                        \
         }                                                                                          \
         *is_new = probe_bytes(filter, data, size, ADD_IF_NEW, known);                              \
         return BLOOMERY_OK;                                                                        \
     }
 
-#define SINGLE_CALLS(known) {contains_u64_##known, contains_##known, add_u64_##known, add_##known, add_if_new_##known}
+#define SINGLE_CALLS(known)                                                                        \
+    { contains_u64_##known, contains_##known, add_u64_##known, add_##known, add_if_new_##known }
 
 DEFINE_SINGLE_CALLS(one_line)
 DEFINE_SINGLE_CALLS(any_lines)

@@ -6,52 +6,20 @@
 
 #include <math.h>
 
+static size_t run(const layer *self, verb what, const batch *keys, bool *answers) {
+    return run_loop(&blm_kernel()->by_style[style_of(&self->shape)], what, self, keys, answers);
+}
+
 static void contains(const layer *self, const batch *keys, bool *found) {
-    blm_kernel()->contains(self, keys, found);
+    run(self, CHECK, keys, found);
 }
 
 static void add(layer *self, const batch *keys, bool *is_new) {
-    blm_kernel()->add(self, keys, is_new);
+    run(self, is_new ? ADD_IF_NEW : ADD, keys, is_new);
 }
 
 static size_t remove_counted(layer *self, const batch *keys, bool *removed) {
-    return blm_kernel()->remove(self, keys, removed);
-}
-
-/* Each line of a key is placed as if it were a key of its own, with one line and that hash. */
-static void add_to_part(layer *self, const batch *hashes, unsigned part, unsigned parts) {
-    layer single = *self;
-    single.shape.hashes = (uint8_t)lanes_used(&self->shape);
-    single.shape.spread = single.shape.hash_words = 1;
-
-    /* The hashes of line l start at ceil(l * 2^64 / lines). */
-    uint64_t lines = self->shape.slots;
-    uint128 start = (((uint128)(lines * part / parts) << 64) + lines - 1) / lines;
-    uint128 end = (((uint128)(lines * (part + 1) / parts) << 64) + lines - 1) / lines;
-    if (start == end) {
-        return;
-    }
-    uint64_t first = (uint64_t)start;
-    uint64_t span = (uint64_t)(end - 1 - start);
-
-    uint64_t ours[MAX_SPREAD * STEP_KEYS];
-    size_t step_keys = COUNT_OF(ours) / self->shape.spread;
-    for (size_t done = 0; done < hashes->count; done += step_keys) {
-        batch step = batch_slice(hashes, done, step_keys);
-        size_t count = 0;
-        for (size_t i = 0; i < step.count; i++) {
-            const uint64_t *hash = batch_item(&step, i);
-            ours[count] = hash[0];
-            for (unsigned line = 1; line < self->shape.spread; line++) {
-                uint64_t word = ours[count];
-                count += word - first <= span;
-                ours[count] = next_hash(word, self->shape.hash_words > 1 ? hash[1] : 0);
-            }
-            count += ours[count] - first <= span;
-        }
-        batch chosen = batch_of_hashes(ours, count, 1);
-        add(&single, &chosen, NULL);
-    }
+    return run(self, REMOVE, keys, removed);
 }
 
 /* Sixty-four counters of each side at once, a plane at a time: the sum, which sticks at 15, or the
@@ -169,8 +137,8 @@ static bool is_valid(const shape *self) {
 }
 
 #define SHARED_OPERATIONS                                                                          \
-    .contains = contains, .add = add, .add_to_part = add_to_part, .measure = measure,              \
-    .model = model, .cells = cells, .explain = explain, .fetch = fetch, .is_valid = is_valid
+    .contains = contains, .add = add, .measure = measure, .model = model, .cells = cells,          \
+    .explain = explain, .fetch = fetch, .is_valid = is_valid
 
 const layout blm_lines = {.id = LAYOUT_LINES, .combine = blm_combine_bits, SHARED_OPERATIONS};
 

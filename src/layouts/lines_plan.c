@@ -57,10 +57,10 @@ bloomery_status blm_plan_lines(const layout *lines, uint64_t capacity, double ra
     return size_layer(best.table, capacity, rate, planned);
 }
 
-/* It takes 0.7 of the promise where the size allows, and up to 0.8 to save a line a key. Only loose
+/* It takes 0.7 of the promise where the size allows, and up to 0.9 to save a line a key. Only loose
  * rates need more: at 0.5, a share of 0.7 would cost 1.55 times the textbook. */
 bloomery_status blm_plan_first_lines(uint64_t capacity, double promise, layer *planned) {
     double bits_a_key = 1.15 * blm_textbook_bits(promise);
-    candidate best = choose_shape(&blm_lines, capacity, bits_a_key, 0.8 * promise);
+    candidate best = choose_shape(&blm_lines, capacity, bits_a_key, 0.9 * promise);
     return size_layer(best.table, capacity, fmax(best.rate, 0.7 * promise), planned);
 }
