@@ -12,3 +12,5 @@ foreach(source IN LISTS sources)
     set_tests_properties(example_${name} PROPERTIES LABELS examples)
   endif()
 endforeach()
+
+add_subdirectory(prefix_match)
