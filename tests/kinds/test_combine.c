@@ -198,20 +198,20 @@ static void a_refusal_names_the_field_and_changes_nothing(void **state) {
 
 static void a_mapped_filter_is_verified_as_a_source_and_refused_as_a_target(void **state) {
     (void)state;
-    bloomery_filter *filter = filter_of(every_kind[0], 0, 100);
+    bloomery_filter *writable = filter_of(every_kind[0], 0, 100);
     bloomery_filter *mapped;
-    file_bytes file = bytes_of(filter);
+    file_bytes file = bytes_of(writable);
     write_file("part.bloom", file.data, file.size);
     assert_ok(bloomery_map(&mapped, "part.bloom"));
-    assert_status(bloomery_union(mapped, filter), BLOOMERY_ERROR_READ_ONLY);
-    assert_ok(bloomery_clear(filter));
-    assert_ok(unite(filter, mapped));
-    assert_holds(filter, 100);
+    assert_status(bloomery_union(mapped, writable), BLOOMERY_ERROR_READ_ONLY);
+    assert_ok(bloomery_clear(writable));
+    assert_ok(unite(writable, mapped));
+    assert_holds(writable, 100);
 
     file.data[file.size / 2] ^= 1;
     write_file("part.bloom", file.data, file.size);
     assert_ok(bloomery_map(&mapped, "part.bloom"));
-    assert_refused(filter, mapped, unite, BLOOMERY_ERROR_DAMAGED, "checksum");
+    assert_refused(writable, mapped, unite, BLOOMERY_ERROR_DAMAGED, "checksum");
     free(file.data);
 }
 
