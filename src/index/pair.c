@@ -145,6 +145,9 @@ static bloomery_status take_lock(const char *name, int *lock) {
     for (;;) {
         struct stat held;
         *lock = open(name, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (*lock < 0 && errno == EACCES) { /* another user's; only NFS needs it writable */
+            *lock = open(name, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        }
         if (*lock < 0) {
             return FAIL_IO("lock the exact index");
         }
@@ -161,8 +164,7 @@ static bloomery_status take_lock(const char *name, int *lock) {
     }
 }
 
-/* Whether a failure to open a file says what the file is, and not merely that the try went wrong.
- */
+/* Whether a failure to open a file says what it is, and not merely that the try went wrong. */
 static bool is_conclusive(bloomery_status status) {
     return status != BLOOMERY_ERROR_NO_MEMORY && (status != BLOOMERY_ERROR_IO || errno == ENOENT);
 }
@@ -246,8 +248,7 @@ static bloomery_status save_locked(const bloomery_filter *filter, const index_wr
     if (status >= 0) {
         status = bloomery_save(filter, writer->path);
     }
-    /* Readers find the pair in step whether or not this works, so the failure to tell is the first.
-     */
+    /* Readers find the pair in step even if settling fails, so that failure is not told. */
     char first_error[256];
     int cause = errno;
     snprintf(first_error, sizeof first_error, "%s", bloomery_last_error());

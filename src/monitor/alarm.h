@@ -6,8 +6,7 @@
 
 enum { WARNING_SIGNS = 3 };
 
-/* A sum of log-likelihood ratios: how much better than the limit a worse rate explains the counts.
- */
+/* A sum of log-likelihood ratios: how much better a worse rate explains the counts. */
 typedef struct evidence {
     double for_each_false_positive;
     double against_each_trial;

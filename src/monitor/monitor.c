@@ -5,8 +5,7 @@
 #include "sized.h"
 #include "status.h"
 
-/* Beyond this rate nearly every cell is set, and the fill no longer tells how many keys there are.
- */
+/* Beyond this rate nearly every cell is set, and the fill no longer tells the number of keys. */
 #define SATURATED 0.9
 
 /* ---- The alarm ------------------------------------------------------------------------------- */
