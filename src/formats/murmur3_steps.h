@@ -19,7 +19,7 @@ ALWAYS_INLINE PAIR FOR_WORD(mix_in)(PAIR state, PAIR input) {
 }
 
 /* A whole block is mixed in, and then gets this too. */
-ALWAYS_INLINE PAIR FOR_WORD(stir)(PAIR before, PAIR mixed) {
+ALWAYS_INLINE PAIR FOR_WORD(end_block)(PAIR before, PAIR mixed) {
     WORD a = (FOR_WORD(rotate)(mixed.a, 27) + before.b) * 5 + 0x52dce729;
     return (PAIR){a, (FOR_WORD(rotate)(mixed.b, 31) + a) * 5 + 0x38495ab5};
 }

@@ -6,7 +6,7 @@
  *   top_bits        a mask of the words' top bits
  *   store_hashes    writes the first `width` words of the hash of each key, key after key */
 
-enum { BLOCK = 16, GROUP = 64, VECTOR_KEYS = sizeof(words) / sizeof(uint64_t) };
+enum { BLOCK = 16, GROUP = 64, VECTOR_KEYS = sizeof(words) / 8 };
 
 /* The state of the hash, or 16 bytes of input. */
 typedef struct pair {
@@ -51,7 +51,7 @@ ALWAYS_INLINE pair absorb_blocks(const bloomery_key *key, size_t blocks) {
     pair state = {0, 0};
     const uint8_t *bytes = key->data;
     for (; blocks; blocks--, bytes += BLOCK) {
-        state = stir(state, mix_in(state, (pair){load_le64(bytes), load_le64(bytes + 8)}));
+        state = end_block(state, mix_in(state, (pair){load_le64(bytes), load_le64(bytes + 8)}));
     }
     return state;
 }
@@ -149,7 +149,7 @@ ALWAYS_INLINE pairs tail_of(words next, words partial, words size) {
 ALWAYS_INLINE pairs absorb_extended(pairs state, words next, words partial, words size) {
     pairs tail = tail_of(next, partial | every_key(1) << size % 8 * 8, size);
     pairs as_tail = mix_in_words(state, tail);
-    pairs as_block = stir_words(state, as_tail);
+    pairs as_block = end_block_words(state, as_tail);
     words is_block = -((size % BLOCK + 1) / BLOCK);
     return cross_add(choose(is_block, as_block.a, as_tail.a) ^ (size + 1),
                      choose(is_block, as_block.b, as_tail.b) ^ (size + 1));
