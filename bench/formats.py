@@ -125,7 +125,7 @@ def measure(key_type: str, count: int) -> None:
 
 
 def main() -> None:
-    counts = [int(float(word)) for word in sys.argv[1:]] or [100_000, 2_000_000]
+    counts = [int(float(word)) for word in sys.argv[1:]] or [100_000, 1_000_000]
     with scratch_folder():
         for count in counts:
             for key_type in ["bytes", "int64"]:

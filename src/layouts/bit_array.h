@@ -1,5 +1,6 @@
 /* The batch loop of every layout that sets k bits anywhere in an array. A layout supplies only its
- * hash and its rule for the bits, and the rule is inlined.
+ * hash and its rule for the bits, and the rule is inlined. progression.h has a quicker loop for the
+ * commonest rule.
  *
  * The loop goes in rounds, each of which takes one bit from every key in a group. All that depends
  * on the bit's index is then fixed for the round, its cache misses overlap, and a check can drop

@@ -67,40 +67,50 @@ ALWAYS_INLINE void load_two_words(const batch *hashes, size_t first, unsigned wo
     loaded[1] = (words)_mm256_unpackhi_epi64(even_keys, odd_keys);
 }
 
-/* Writes rows of pairs: the first pair of every key, then the second. */
-static void find_pairs(const shape *array, const batch *group, modulus by, bit_pair *pairs) {
-    const batch hashes = *group;
-    const unsigned width = array->hash_words;
-    const unsigned count = array->hashes;
+/* Writes the pairs of the four keys from `first` on. Each row holds one pair of every key. */
+ALWAYS_INLINE void find_pairs(const shape *array, const modulus *by, const batch *hashes,
+                              size_t first, bit_pair *pairs) {
+    words starts[2];
+    words steps[2];
+    load_two_words(hashes, first, 0, starts);
+    if (array->hash_words == 2) {
+        steps[0] = steps[1] = starts[1];
+        starts[1] = starts[0];
+    } else {
+        load_two_words(hashes, first, 2, steps);
+    }
+    /* Terms 0 to 3, of which each leaps to the one four later. */
+    words terms[4] = {starts[0], starts[1] + steps[1], starts[0] + 2 * steps[1],
+                      starts[1] + 3 * steps[0]};
+    const words leaps[4] = {4 * steps[0], 4 * steps[1], 4 * steps[1], 4 * steps[0]};
+    size_t at = first;
+    unsigned left = array->hashes;
+    for (; left >= 4; left -= 4, at += 2 * hashes->count) {
+        store_pairs(pairs + at, terms[0], terms[1], by);
+        store_pairs(pairs + at + hashes->count, terms[2], terms[3], by);
+        for (size_t i = 0; i < 4; i++) {
+            terms[i] += leaps[i];
+        }
+    }
+    if (left > 0) {
+        store_pairs(pairs + at, terms[0], left > 1 ? terms[1] : terms[0], by);
+    }
+    if (left > 2) {
+        store_pairs(pairs + at + hashes->count, terms[2], terms[2], by);
+    }
+}
+
+/* This loop is all arithmetic, so it is the time to fetch the bytes of the next group's keys. */
+static void find_all_pairs(shape array, modulus by, batch hashes, batch upcoming, bit_pair *pairs) {
+    const bloomery_key *keys = upcoming.items;
     for (size_t i = 0; i < hashes.count; i += VECTOR_KEYS) {
-        words starts[2];
-        words steps[2];
-        load_two_words(&hashes, i, 0, starts);
-        if (width == 2) {
-            steps[0] = steps[1] = starts[1];
-            starts[1] = starts[0];
-        } else {
-            load_two_words(&hashes, i, 2, steps);
-        }
-        /* Terms 0 to 3, of which each leaps to the one four later. */
-        words terms[4] = {starts[0], starts[1] + steps[1], starts[0] + 2 * steps[1],
-                          starts[1] + 3 * steps[0]};
-        const words leaps[2] = {4 * steps[0], 4 * steps[1]};
-        bit_pair *row = pairs + i;
-        unsigned left = count;
-        for (; left >= 4; left -= 4, row += 2 * hashes.count) {
-            store_pairs(row, terms[0], terms[1], &by);
-            store_pairs(row + hashes.count, terms[2], terms[3], &by);
-            for (size_t j = 0; j < 4; j++) {
-                terms[j] += leaps[(j + 1) / 2 % 2];
+        if (upcoming.form == BATCH_KEYS && i < upcoming.count) {
+            for (size_t j = i; j < i + VECTOR_KEYS; j++) {
+                __builtin_prefetch(keys[j].data);
             }
+            __builtin_prefetch(keys + smaller(i + 2 * MOST_KEYS, upcoming.count));
         }
-        if (left > 0) {
-            store_pairs(row, terms[0], left > 1 ? terms[1] : terms[0], &by);
-        }
-        if (left > 2) {
-            store_pairs(row + hashes.count, terms[2], terms[2], &by);
-        }
+        find_pairs(&array, &by, &hashes, i, pairs);
     }
 }
 
@@ -168,7 +178,8 @@ void blm_run_progression_avx2(const layer *self, const batch *keys, hasher *hash
         _Alignas(words) bit_pair pairs[MOST_PAIRS];
         batch group = batch_slice(keys, start, most);
         batch hashes = batch_hashed(&group, hash, self->seed, array.shape.hash_words, scratch);
-        find_pairs(&array.shape, &hashes, by, pairs);
+        batch upcoming = batch_slice(keys, start + group.count, SIZE_MAX);
+        find_all_pairs(array.shape, by, hashes, upcoming, pairs);
         if (!adds) {
             check_pairs(array.table, pairs, rows, group.count, answers + start);
         } else if (answers) {

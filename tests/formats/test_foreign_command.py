@@ -57,6 +57,14 @@ def test_build_writes_the_origins_bytes(bloomery, folder, cases):
             assert bool(result.stderr) == (row["name"] == "str_overfull"), result.stderr
 
 
+def test_plan_gives_the_origins_sizes(bloomery, folder):
+    for row in rows(folder / "sizing.tsv"):
+        sizing = ["-n", row["capacity"], "-p", row["error_rate"], "--format", folder.name]
+        plan = json.loads(bloomery("plan", "--json", *sizing).stdout)
+        assert plan["bytes"] == int(row.get("bitset_bytes") or -(-int(row["bits"]) // 64) * 8)
+        assert plan["hashes"] == int(row.get("hashes_v33") or row.get("hashes", 8))
+
+
 def test_info_shows_what_the_fill_says(bloomery, folder, cases):
     for row, file, _ in cases:
         info = json.loads(bloomery("info", "--json", file).stdout)

@@ -137,8 +137,11 @@ def test_duckdb_agrees_both_ways(bloomery, duckdb, column, key_type):
         return "".join(f"{number}\n" for number in numbers)
 
     def assert_agrees(numbers):
-        probe = "SELECT {0} FROM parquet_bloom_probe('t.parquet', 'key', ({0})::{1})"
-        sql = "".join(probe.format(n, column) + " WHERE NOT bloom_filter_excludes;" for n in numbers)
+        sql = "".join(
+            f"SELECT {number} FROM parquet_bloom_probe('t.parquet', 'key', {number}::{column})"
+            " WHERE NOT bloom_filter_excludes;"
+            for number in numbers
+        )
         found = bloomery("check", "filter", "--keys", key_type, stdin=lines(numbers)).stdout
         assert found.decode() == duckdb(sql)
 

@@ -4,7 +4,7 @@ endif()
 
 enable_language(CXX)
 add_executable(test_leveldb test_leveldb.cpp)
-target_compile_features(test_leveldb PRIVATE cxx_std_17)
+set_target_properties(test_leveldb PROPERTIES CXX_STANDARD 17)
 target_link_libraries(test_leveldb PRIVATE test_support bloomery_leveldb)
 add_custom_target(leveldb_tests DEPENDS test_leveldb)
 add_test(NAME test_leveldb COMMAND test_leveldb)
