@@ -2,6 +2,7 @@
 #include "formats/native.h"
 #include "gate.h"
 #include "hash.h"
+#include "layouts/chance.h"
 #include "layouts/sharded.h"
 #include "status.h"
 
@@ -156,7 +157,8 @@ static bloomery_status copy_out(bloomery_filter *shard, const bloomery_filter *j
         if (i > 0 && i + 1 == joined->layer_count && real.cells_set == 0) {
             break; /* other shards grew this layer, and this one has yet to */
         }
-        part.limit = part.capacity = divide_up(part.capacity, shard_count);
+        part.capacity = divide_up(part.capacity, shard_count);
+        part.limit = smaller(part.capacity, blm_keys_at_rate(&part.shape, part.rate));
         part.limit_is_final = true;
         part.keys = (uint64_t)fmin(ceil(real.keys), (double)part.capacity);
         TRY(blm_append_layer(shard, &part));

@@ -1,72 +1,9 @@
 /* The commands that add items. */
+#include "adding.h"
 #include "commands.h"
-#include "items.h"
 
 #include <ctype.h>
 #include <limits.h>
-
-/* The first `done` items are in the filter. If that is not all, `status` says why. */
-typedef struct outcome {
-    size_t done;
-    bloomery_status status;
-} outcome;
-
-static size_t fewer(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
-static bool holds(const value *self, bloomery_key item) {
-    return bloomery_contains(self->filter, item.data, item.size);
-}
-
-/* A batch that fails has added an unknown part of itself, so only items that surely fit go in
- * together. At the brim they go one by one, and so does the first in a window, which may find that the time has come for a new table. */
-static outcome add_in_order(value *self, items *all) {
-    for (size_t done = 0; done < all->count;) {
-        uint64_t room = 0;
-        bloomery_status status = bloomery_next_growth(self->filter, &room, NULL);
-        if (status < 0 || (status == BLOOMERY_OVER_CAPACITY && !holds(self, all->keys[done]))) {
-            return (outcome){done, status};
-        }
-        bool may_allocate = room == 0 || (self->is_timed && done == 0);
-        size_t step = may_allocate ? 1 : fewer(room, all->count - done);
-        status = bloomery_add_if_new_many(self->filter, all->keys + done, step, all->marks + done);
-        if (status < 0) {
-            return (outcome){done, status};
-        }
-        done += step;
-    }
-    return (outcome){all->count, BLOOMERY_OK};
-}
-
-/* A replica must add the same items at the same time, though it has more memory or another clock.
- */
-static void replicate_adds(context *client, string *name, const value *self, const items *all,
-                           size_t done) {
-    if (done == all->count && !self->is_timed) {
-        server.ReplicateVerbatim(client);
-    } else {
-        for (size_t start = 0; start < done; start += MAX_PACKED_ITEMS) {
-            size_t size;
-            void *packed = pack_items(all->keys + start, fewer(done - start, MAX_PACKED_ITEMS), &size);
-            server.Replicate(client, "BF.ADDPACKED", "scbl", name,
-                             bloomery_key_type_name(self->key_type), packed, size,
-                             (long long)self->pinned_ms);
-            server.Free(packed);
-        }
-    }
-}
-
-/* `at_ms` is 0 for now. */
-static outcome add_items(context *client, string *name, value *self, items *all, int64_t at_ms) {
-    if (self->is_timed) {
-        self->pinned_ms = at_ms != 0 ? at_ms : server.Milliseconds();
-    }
-    outcome added = add_in_order(self, all);
-    replicate_adds(client, name, self, all, added.done);
-    self->pinned_ms = 0;
-    return added;
-}
 
 static const char *error_for(bloomery_status status) {
     return status == BLOOMERY_OVER_CAPACITY ? IS_FULL : "ERR problem inserting into filter";

@@ -27,7 +27,7 @@ static value *load_pieces(stream *from) {
 
 static void *load(stream *from, int encoding) {
     if (encoding > TYPE_ENCODING) {
-        server.LogIOError(from, "warning", "the filter was stored by a newer module");
+        server.Log(NULL, "warning", "cannot load a filter that a newer module stored");
         return NULL;
     }
     uint64_t item_count = server.LoadUnsigned(from);

@@ -110,7 +110,6 @@ typedef int text_setter(const char *name, string *text, void *setting, string **
     CALL(double, LoadDouble, (stream *)) \
     CALL(void *, LoadStringBuffer, (stream *, size_t *size)) \
     CALL(int, IsIOError, (stream *)) \
-    CALL(void, LogIOError, (stream *, const char *level, const char *format, ...)) \
     CALL(void, DigestAddStringBuffer, (digest *, const void *, size_t)) \
     CALL(void, DigestEndSequence, (digest *)) \
     \

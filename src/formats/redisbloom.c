@@ -39,7 +39,7 @@ static double hashes_for(double rate) {
 /* False if the layer would pass one of the library's limits. */
 static bool size_layer(const layout *bits, uint64_t capacity, double rate, layer *sized) {
     double wanted = floor((double)capacity * bits_per_key(rate));
-    if (!(wanted <= 8 * (double)BLOOMERY_MAX_LAYER_BYTES) ||
+    if (!(wanted <= 8 * (double)BLOOMERY_MAX_LAYER_BYTES) || capacity > BLOOMERY_MAX_CAPACITY ||
         hashes_for(rate) > BLOOMERY_MAX_HASHES) {
         return false;
     }

@@ -1,0 +1,1 @@
+set(options -max_len=2048)
