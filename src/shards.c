@@ -1,4 +1,5 @@
 /* Choosing a key's shard, joining shards into one filter, and taking them out again. */
+#include "agreement.h"
 #include "formats/native.h"
 #include "gate.h"
 #include "hash.h"
@@ -14,8 +15,8 @@ void bloomery_choose_shards(uint64_t seed, uint32_t shard_count, const bloomery_
     batch all = batch_of_keys(keys, count);
     for (size_t start = 0; start < count; start += STEP_KEYS) {
         batch step = batch_slice(&all, start, STEP_KEYS);
-        uint64_t hashes[STEP_KEYS];
-        blm_hash(seed, &step, 1, hashes);
+        uint64_t hashes[STEP_KEYS][SHARDED_HASH_WORDS];
+        blm_hash(seed, &step, SHARDED_HASH_WORDS, hashes[0]);
         for (size_t i = 0; i < step.count; i++) {
             shards[start + i] = shard_of_hash(hashes[i], shard_count);
         }
@@ -57,22 +58,14 @@ static bloomery_status check_shard(const bloomery_filter *shard, const settings 
  * some may not have reached it. A limit of 0 makes the next new key look at the real fill. */
 static bloomery_status append_joined_layer(bloomery_filter *joined, const layer *part,
                                            uint32_t shard_count) {
-    layer whole = {
-        .shape = part->shape, .capacity = part->capacity * shard_count, .rate = part->rate};
-    whole.keys = whole.capacity;
-    whole.shape.layout =
-        part->shape.layout == &blm_counters ? &blm_sharded_counters : &blm_sharded_lines;
-    whole.shape.bytes *= shard_count;
-    whole.shape.detail = shard_count;
+    layer whole = {.shape = blm_shape_of_shards(&part->shape, shard_count),
+                   .capacity = part->capacity * shard_count,
+                   .keys = part->capacity * shard_count,
+                   .rate = part->rate};
     if (whole.shape.bytes > BLOOMERY_MAX_LAYER_BYTES || whole.capacity > BLOOMERY_MAX_CAPACITY) {
         return FAIL(BLOOMERY_ERROR_FULL, "the joined shards would be larger than a table can be");
     }
     return blm_append_layer(joined, &whole);
-}
-
-static bool is_alike(const shape *a, const shape *b) {
-    return a->layout == b->layout && a->slots == b->slots && a->hashes == b->hashes &&
-           a->spread == b->spread && a->hash_words == b->hash_words;
 }
 
 static bloomery_status copy_in(bloomery_filter *joined, const bloomery_filter *shard,
@@ -84,7 +77,7 @@ static bloomery_status copy_in(bloomery_filter *joined, const bloomery_filter *s
             TRY(append_joined_layer(joined, part, shard_count));
         }
         layer place = blm_shard_of_layer(&joined->layers[i], index);
-        if (!is_alike(&place.shape, &part->shape)) {
+        if (!blm_is_same_shape(&place.shape, &part->shape)) {
             return FAIL(BLOOMERY_ERROR_MISMATCH,
                         "layer %" PRIu32 " of shard %" PRIu32 " differs in size from the others", i,
                         index);
@@ -125,13 +118,12 @@ bloomery_status bloomery_join_shards(bloomery_filter **joined, const bloomery_fi
 /* ---- Taking apart ---------------------------------------------------------------------------- */
 
 static uint32_t count_shards(const bloomery_filter *filter) {
-    for (uint32_t i = 0; i < filter->layer_count; i++) {
-        const shape *each = &filter->layers[i].shape;
-        if (!is_sharded(each) || each->detail != filter->layers->shape.detail) {
+    for (uint32_t i = 1; i < filter->layer_count; i++) {
+        if (shards_in(&filter->layers[i].shape) != shards_in(&filter->layers->shape)) {
             return 1;
         }
     }
-    return filter->layer_count ? (uint32_t)filter->layers->shape.detail : 1;
+    return filter->layer_count ? shards_in(&filter->layers->shape) : 1;
 }
 
 uint32_t bloomery_count_shards(const bloomery_filter *filter) {

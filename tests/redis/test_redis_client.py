@@ -57,6 +57,15 @@ def test_the_command_and_other_clients_share_a_filter(every_flavour, bloomery, s
     bloomery("check", url, "-k", "no", status=1)
 
 
+def test_the_recipe_in_the_docs(bloomery, server, call, project):
+    recipe = (project / "docs/cluster.md").read_text().split("```sh\n")[1].split("```")[0]
+    for name, keys in {"keys": "a\n", "more-keys": "b\n", "candidates": "a\nb\nc\n"}.items():
+        Path(name + ".txt").write_text(keys)
+    commands = recipe.replace("localhost:6379", f"{LOOPBACK}:{server.port}").splitlines()
+    assert b"".join(bloomery(*line.split()[1:]).stdout for line in commands) == b"a\nb\n"
+    assert call("BF.MEXISTS", "copy", "a", "b", "c") == [1, 1, 0]
+
+
 def test_the_recorded_key_type_is_applied(bloomery, server):
     url = server.url("numbers")
     bloomery("build", "-o", url, "--keys", "int64", "-p", "1e-9", stdin=b"7\n")
@@ -150,6 +159,8 @@ def test_commands_that_need_a_file_keep_a_password_to_themselves(bloomery, serve
         f"merge -o {url} file file",
         f"merge -o out file {url}",
         f"pull file -o {url}",
+        f"check file {url}",
+        f"info file {url}",
     ]:
         assert "hunter2" not in complaint(bloomery, *command.split()), command
 

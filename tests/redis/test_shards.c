@@ -49,6 +49,17 @@ static uint64_t count_found_in(const family *all, uint64_t first, uint64_t count
     return found;
 }
 
+/* If the first word chose it, a filter of 100 billion keys could not go below a rate of 5e-9,
+ * whatever its shards had planned. */
+static void the_second_hash_word_chooses_the_shard(void **state) {
+    (void)state;
+    for (uint64_t key = 0; key < 100; key++) {
+        uint32_t shard;
+        bloomery_choose_shards(3, 1024, &(bloomery_key){&key, 5}, 1, &shard);
+        assert_int_equal(shard, bloomery_hash(3, &key, 5).high >> 54);
+    }
+}
+
 /* A rule that shared bits with the layout would crowd each shard's keys together. */
 static void shards_keep_their_rate(void **state) {
     (void)state;
@@ -194,6 +205,7 @@ static void the_bytes_of_a_joined_filter_are_pinned(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_second_hash_word_chooses_the_shard),
         cmocka_unit_test(shards_keep_their_rate),
         cmocka_unit_test(a_joined_filter_answers_as_its_shards_do),
         cmocka_unit_test(a_joined_filter_grows_and_keeps_its_rate),
