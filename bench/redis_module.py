@@ -31,7 +31,7 @@ def server_time(wire: Wire, command: list[Word], batches: list[list[bytes]]) -> 
     for start in range(0, len(encoded), 20):
         replies = wire.send(b"".join(encoded[start:][:20]))
         assert b"-" not in replies, replies
-    pattern = rf"cmdstat_{command[0]}:calls=(\d+),usec=(\d+)".lower()
+    pattern = rf"cmdstat_{command[0]!s}:calls=(\d+),usec=(\d+)".lower()
     found = re.search(pattern, wire.call("INFO", "commandstats").decode())
     assert found
     return int(found[2]) / int(found[1])

@@ -23,12 +23,15 @@ bool is_redis_url(const char *text) {
 }
 
 void hide_credentials(char *message) {
-    char *last_at = strrchr(message, '@');
-    for (char *url = message; last_at != NULL && url < last_at; url++) {
+    for (char *url = message; *url != '\0'; url++) {
         if (is_redis_url(url)) {
             char *start = strchr(url, '/') + 2;
-            memmove(start, last_at + 1, strlen(last_at));
-            return;
+            const char *end = strstr(start, ": ");
+            const char *at =
+                memrchr(start, '@', end != NULL ? (size_t)(end - start) : strlen(start));
+            if (at != NULL) {
+                memmove(start, at + 1, strlen(at + 1) + 1);
+            }
         }
     }
 }

@@ -52,7 +52,7 @@ static int insert(context *client, string **words, int count, insertion how) {
         error = why_closed(found.value);
     }
     items all;
-    if (error != NULL) {
+    if (found.value == NULL || error != NULL) {
         server.ReplyWithError(client, error);
     } else if (take_words(client, found.value, words + how.first_item, count - how.first_item,
                           &all)) {

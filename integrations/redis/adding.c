@@ -1,5 +1,7 @@
 #include "adding.h"
 
+#include "budget.h"
+
 static size_t fewer(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
@@ -54,16 +56,18 @@ static size_t count_fitting(const value *self, items *all, size_t first, uint64_
     return count;
 }
 
-/* The library would keep an item too many and warn. RedisBloom refuses it. */
+/* The library would keep an item too many and warn. RedisBloom refuses it. Its own log and stream
+ * are obeyed, though: with other false positives, the items that it took may count for more here.
+ */
 static outcome add_until_full(value *self, items *all) {
     for (size_t done = 0, step = 0; done < all->count; done += step) {
         uint64_t room = 0;
         bloomery_status status = bloomery_next_growth(self->filter, &room, NULL);
         step = count_fitting(self, all, done, room);
-        if (step == 0 && status == BLOOMERY_OVER_CAPACITY) {
+        if (step == 0 && status == BLOOMERY_OVER_CAPACITY && !must_obey()) {
             return (outcome){done, status};
         }
-        step += step == 0; /* this item makes the filter look at its real fill */
+        step += step == 0; /* unless the filter is full, it now looks at its real fill */
         add_some(self, all, done, step);
     }
     return (outcome){all->count, BLOOMERY_OK};

@@ -2,10 +2,13 @@
 
 #include "server.h"
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Asking costs tens of microseconds, and any command may overshoot the limit by this much. */
-enum { TOO_SMALL_TO_ASK = 64 * 1024 };
+/* Asking costs tens of microseconds, so a filter asks once for each this many bytes. */
+enum { ASKING_STEP = 64 * 1024 };
 
 static uint64_t refusals;
 
@@ -13,8 +16,7 @@ static uint64_t field(info_reader *memory, const char *name) {
     return server.ServerInfoGetFieldUnsigned(memory, name, NULL);
 }
 
-/* Stored data, and whatever a primary has accepted, must load whatever the limit here. */
-static bool must_obey(void) {
+bool must_obey(void) {
     return (server.GetContextFlags(NULL) & (IS_REPLICA | IS_LOADING | IS_LOADING_ASYNC)) != 0;
 }
 
@@ -29,14 +31,31 @@ static bool fits_maxmemory(info_reader *memory, uint64_t size, uint64_t held) {
     return policy != NULL && strstr(policy, "allkeys") == policy && held + size <= limit / 2;
 }
 
-/* The kernel grants more than it has, and kills the server when the pages are touched. */
+/* The number after `label` in one of Linux's files. Where there is none, there is no limit. */
+static double system_limit(const char *path, const char *label) {
+    char text[512] = "";
+    FILE *file = fopen(path, "re");
+    if (file != NULL) {
+        text[fread(text, 1, sizeof text - 1, file)] = '\0';
+        fclose(file);
+    }
+    const char *found = strstr(text, label);
+    double number = found != NULL ? strtod(found + strlen(label), NULL) : 0;
+    return number > 0 ? number : INFINITY;
+}
+
+/* The kernel grants more than it has, and kills the server when the pages are touched. What is free
+ * is only an estimate, so a server that must obey goes by the total. */
 static bool fits_machine(info_reader *memory, uint64_t size) {
-    uint64_t total = field(memory, "total_system_memory");
-    return total == 0 || (size <= total && field(memory, "used_memory") <= total - size);
+    double wanted = (double)field(memory, "used_memory") + (double)size;
+    return wanted <= 1024 * system_limit("/proc/meminfo", "MemTotal:") &&
+           wanted <= system_limit("/sys/fs/cgroup/memory.max", "") &&
+           ((double)size <= 0.9 * 1024 * system_limit("/proc/meminfo", "MemAvailable:") ||
+            must_obey());
 }
 
 bool may_allocate(uint64_t size, uint64_t held) {
-    if (size < TOO_SMALL_TO_ASK) {
+    if (size < ASKING_STEP - held % ASKING_STEP) {
         return true;
     }
     info_reader *memory = server.GetServerInfo(NULL, "memory");

@@ -9,6 +9,9 @@
 /* `held` is what the filter that asks has already. */
 bool may_allocate(uint64_t size, uint64_t held);
 
+/* Stored data, and whatever a primary has accepted, must be taken whatever the limits here. */
+bool must_obey(void);
+
 uint64_t count_refusals(void);
 
 #endif

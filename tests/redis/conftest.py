@@ -8,7 +8,6 @@ from redis_servers import FLAVOURS, Server, find_program
 from redis_support import connect
 
 
-
 @pytest.fixture(params=FLAVOURS)
 def every_flavour(request):
     return request.param

@@ -119,6 +119,13 @@ def test_what_a_server_cannot_do(bloomery, start, server):
     assert "Insufficient memory" in complaint(bloomery, "build", "-o", small, "-n", "10M")
 
 
+def test_a_check_counts_for_prometheus(bloomery, server):
+    bloomery("build", "-o", server.url("filter"), stdin=PRESENT)
+    bloomery("check", server.url("filter"), "--metrics", "metrics", stdin=MIXED)
+    counted = f'bloomery_checks_total{{name="{server.url("filter")}"}} 10000'
+    assert counted in Path("metrics").read_text()
+
+
 def test_databases_and_escaped_names(bloomery, server):
     bloomery("build", "-o", server.url("3/a%20b%3F%25s/c"), stdin=PRESENT)
     assert connect(server, db=3)("KEYS", "*") == [b"a b?%s/c"]
@@ -126,7 +133,8 @@ def test_databases_and_escaped_names(bloomery, server):
 
 def test_passwords_are_used_and_never_shown(bloomery, start):
     server = start(requirepass="open sesame")
-    connect(server, password="open sesame")("ACL", "SETUSER", "ann", "on", ">s@s/me?", "+@all", "~*")
+    call = connect(server, password="open sesame")
+    call("ACL", "SETUSER", "ann", "on", ">s@s/me?", "+@all", "~*")
     place = f"{LOOPBACK}:{server.port}/filter"
     environment = {**os.environ, "REDISCLI_AUTH": "open sesame"}
     bloomery("build", "-o", f"redis://{place}", stdin=PRESENT, env=environment)

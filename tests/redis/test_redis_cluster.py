@@ -104,8 +104,8 @@ def test_an_ordinary_file_goes_there_and_back_unchanged(bloomery, nodes):
 
 def test_the_rule_in_the_docs_finds_each_key(bloomery, nodes, project):
     pytest.importorskip("xxhash", reason="python3-xxhash is not installed")
-    rule = {}
-    exec(re.search(r"```python\n(.*?)```", (project / "docs/cluster.md").read_text(), re.S)[1], rule)
+    page, rule = (project / "docs/cluster.md").read_text(), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], rule)
     keys = [bytes([65 + (size + i) % 50 for i in range(size)]) for size in range(1, 300)]
     seed = 0xFEDCBA9876543210
     options = ["-p", "1e-9", "--seed", seed]

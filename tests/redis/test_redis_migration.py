@@ -7,6 +7,7 @@ import struct
 
 import pytest
 
+from redis_servers import encode
 from redis_support import (
     RECORDED,
     connect,
@@ -85,6 +86,16 @@ def test_a_pulled_filter_answers_as_it_did(bloomery, server, call):
     assert call("BF.EXISTS", "pushed", "later") == 1
 
 
+def test_a_replayed_log_loses_no_item_to_a_full_filter(start, tmp_path):
+    """RedisBloom did not count its false positives, so it may have taken more than the capacity."""
+    taken = items("taken", 110)
+    log = [["BF.RESERVE", "filter", 0.1, 100, "NONSCALING"], ["BF.MADD", "filter", *taken]]
+    (tmp_path / "appendonly.aof").write_bytes(b"".join(map(encode, log)))
+    call = connect(start(tmp_path, appendonly="yes"))
+    assert all(call("BF.MEXISTS", "filter", *taken)) and call("BF.CARD", "filter") > 100
+    assert str(call("BF.MADD", "filter", *items("more", 20))[-1]) == "non scaling filter is full"
+
+
 # ---- Older filters, written here from the description of the format ----
 
 
@@ -129,7 +140,9 @@ def dump_payload(encoding, fields):
     def field(value):
         if isinstance(value, bytes):
             return b"\x05" + length(len(value)) + value
-        return b"\x04" + struct.pack("<d", value) if type(value) is float else b"\x02" + length(value)
+        if isinstance(value, float):
+            return b"\x04" + struct.pack("<d", value)
+        return b"\x02" + length(value)
 
     body = b"\x07" + length(0x3016E5A289BEF800 | encoding) + b"".join(map(field, fields))
     body += b"\x00\x09\x00"
