@@ -24,9 +24,8 @@ static outcome add_to_growing(value *self, items *all) {
     return (outcome){done, status};
 }
 
-/* A window takes room for items that it holds already, so a failure would leave no such trace. An
- * item goes in alone wherever it may need a new table: when there is no room, or time has passed.
- */
+/* A window renews the items that it holds, so a failure would leave no such trace. An item goes in
+ * alone wherever it may need a new table: when there is no room, or time has passed. */
 static outcome add_to_window(value *self, items *all) {
     for (size_t done = 0, step = 0; done < all->count; done += step) {
         uint64_t room = 0;
@@ -56,9 +55,8 @@ static size_t count_fitting(const value *self, items *all, size_t first, uint64_
     return count;
 }
 
-/* The library would keep an item too many and warn. RedisBloom refuses it. Its own log and stream
- * are obeyed, though: with other false positives, the items that it took may count for more here.
- */
+/* The library would keep an item too many and warn, where RedisBloom refuses it. A log is obeyed,
+ * though: RedisBloom had other false positives, so the items that it took may be too many here. */
 static outcome add_until_full(value *self, items *all) {
     for (size_t done = 0, step = 0; done < all->count; done += step) {
         uint64_t room = 0;
