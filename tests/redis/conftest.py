@@ -14,7 +14,7 @@ def every_flavour(request):
 
 
 @pytest.fixture(scope="session")
-def servers_of(build, tmp_path_factory, host_environment):
+def servers_of(build, tmp_path_factory, host_environment, sanitized):
     """Within `with`, gives a function that starts a server with those settings."""
     module = str(build / "lib/bloomery/bloomery_redis.so")
 
@@ -23,6 +23,8 @@ def servers_of(build, tmp_path_factory, host_environment):
         program = find_program(flavour)
         if program is None:
             pytest.skip(f"{flavour} is not installed")
+        if sanitized and "valkey" in flavour:
+            pytest.skip("Valkey loads modules with RTLD_DEEPBIND, which AddressSanitizer refuses")
         servers = []
 
         def start_server(folder=None, arguments=(), with_module=True, **settings):

@@ -2,8 +2,6 @@
 #include "support.h"
 
 #include <endian.h>
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct family {
     bloomery_filter *shards[100];
@@ -192,9 +190,6 @@ static void the_bytes_of_a_joined_filter_are_pinned(void **state) {
     bloomery_filter *joined;
     bloomery_filter *pinned;
     assert_ok(join(&joined, &all));
-    if (getenv("PIN")) {
-        bloomery_save(joined, TESTS_FOLDER "/redis/joined.bloom");
-    }
     assert_ok(bloomery_open(&pinned, TESTS_FOLDER "/redis/joined.bloom"));
     assert_same_bytes(joined, pinned);
     assert_int_equal(count_found(pinned, 0, 120), 120);
