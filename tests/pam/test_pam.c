@@ -17,7 +17,6 @@
 static char folder[PATH_MAX];
 static char logged[4096];
 static char told[4096];
-static const char *const *still_to_type;
 
 /* Takes the place of PAM's own, so that nothing reaches the machine's log. */
 __attribute__((visibility("default"))) void pam_syslog(const pam_handle_t *pamh, int priority,
@@ -32,12 +31,12 @@ __attribute__((visibility("default"))) void pam_syslog(const pam_handle_t *pamh,
 
 static int converse(int count, const struct pam_message **messages, struct pam_response **responses,
                     void *context) {
-    (void)context;
+    const char *const **still_to_type = context;
     assert_int_equal(count, 1);
     *responses = calloc(1, sizeof **responses);
     if (messages[0]->msg_style == PAM_PROMPT_ECHO_OFF) {
-        assert_non_null(*still_to_type);
-        (*responses)->resp = strdup(*still_to_type++);
+        assert_non_null(**still_to_type);
+        (*responses)->resp = strdup(*(*still_to_type)++);
     } else {
         assert_int_equal(messages[0]->msg_style, PAM_ERROR_MSG);
         snprintf(told + strlen(told), sizeof told - strlen(told), "%s", messages[0]->msg);
@@ -60,11 +59,10 @@ static void configure(const char *filter, const char *more) {
 /* Fails unless PAM asks for exactly what is typed. */
 static int change_password(const char *const *typed, int flags) {
     logged[0] = told[0] = '\0';
-    still_to_type = typed;
+    const char *const *still_to_type = typed;
+    struct pam_conv conversation = {converse, &still_to_type};
     pam_handle_t *pam;
-    assert_int_equal(
-        pam_start_confdir("change", "ada", &(struct pam_conv){converse, NULL}, folder, &pam),
-        PAM_SUCCESS);
+    assert_int_equal(pam_start_confdir("change", "ada", &conversation, folder, &pam), PAM_SUCCESS);
     int result = pam_chauthtok(pam, flags);
     pam_end(pam, result);
     assert_null(*still_to_type);
