@@ -24,14 +24,22 @@ static const row rows[] = {
      0},
 };
 
+static void start_afresh(contender *self, const workload *work) {
+    self->destroy(self);
+    self->create(self, work);
+}
+
 static void run_row(row chosen) {
-    /* The windows end with all the keys, and so with one full generation to check. */
+    /* The windows keep all the keys, in as many generations as at a steady pace: two and three. */
+    size_t count = chosen.work.count;
     contender contenders[] = {
         libbloom_contender(),
         our_contender("counting", (bloomery_options){.kind = BLOOMERY_COUNTING}),
-        our_contender("window by count", (bloomery_options){.window_keys = chosen.work.count}),
-        our_contender("window by time", (bloomery_options){.window_ms = 3600000}),
+        our_contender("window by count", (bloomery_options){.window_keys = count / 2 + 1}),
+        our_contender("window by time",
+                      (bloomery_options){.window_ms = 3600000, .capacity = count / 7 + 1}),
     };
+    contenders[3].clear = start_afresh;
     result results[COUNT_OF(contenders)];
     make_keys(&chosen.work);
     race(contenders, COUNT_OF(contenders), &chosen.work, results);

@@ -12,11 +12,17 @@ typedef struct row {
     const char *name;
     size_t batch;
     size_t add_every; /* one call in this many adds, and the others check; 0 for none */
+    bool hashes_first; /* adds digests, so that hashing happens outside the lock */
 } row;
 
 static const row rows[] = {
-    {"check, batches", BATCH, 0}, {"check, one key", 1, 0}, {"1 add in 16, batches", BATCH, 16},
-    {"1 add in 16, one key", 1, 16}, {"add, batches", BATCH, 1}, {"add, one key", 1, 1},
+    {"check, batches", BATCH, 0, false},
+    {"check, one key", 1, 0, false},
+    {"1 add in 16, batches", BATCH, 16, false},
+    {"1 add in 16, one key", 1, 16, false},
+    {"add, batches", BATCH, 1, false},
+    {"add, batches hashed first", BATCH, 1, true},
+    {"add, one key", 1, 1, false},
 };
 
 typedef struct share {
@@ -25,6 +31,16 @@ typedef struct share {
     const bloomery_key *keys;
     size_t count;
 } share;
+
+static bloomery_status add(const share *part, const bloomery_key *keys, size_t count) {
+    if (part->work->hashes_first) {
+        bloomery_digest digests[BATCH];
+        bloomery_hash_many(0, keys, count, digests);
+        return bloomery_add_digests(part->filter, digests, count);
+    }
+    return count == 1 ? bloomery_add(part->filter, keys->data, keys->size)
+                      : bloomery_add_many(part->filter, keys, count);
+}
 
 static void *do_share(void *context) {
     share part = *(const share *)context;
@@ -36,8 +52,7 @@ static void *do_share(void *context) {
         size_t count = left < batch ? left : batch;
         if (--until_add == 0) {
             until_add = part.work->add_every;
-            require(batch == 1 ? bloomery_add(part.filter, key->data, key->size)
-                               : bloomery_add_many(part.filter, key, count));
+            require(add(&part, key, count));
         } else if (batch == 1) {
             bloomery_contains(part.filter, key->data, key->size);
         } else {

@@ -1,5 +1,6 @@
 /* A growing filter appends ever larger layers with ever stricter rates, whose sum stays under the
  * promise. */
+#include "agreement.h"
 #include "filling.h"
 #include "formats/format.h"
 #include "layers.h"
@@ -49,6 +50,16 @@ static bloomery_status next_layer(const bloomery_filter *filter, layer *next) {
     return BLOOMERY_OK;
 }
 
+/* A union may have cut the first layer's share of the rate to what it then used. */
+static void clear(bloomery_filter *filter) {
+    blm_empty(filter);
+    blueprint fresh = {.settings = filter->settings};
+    if (filter->format == &blm_native && plan(&fresh) >= 0 &&
+        blm_is_same_shape(&fresh.layers->shape, &filter->layers->shape)) {
+        filter->layers->rate = fresh.layers->rate;
+    }
+}
+
 static bool is_valid(const bloomery_filter *filter) {
     for (uint32_t i = 0; i < filter->layer_count; i++) {
         const layer *each = &filter->layers[i];
@@ -66,7 +77,7 @@ const kind blm_growing = {
     .is_valid = is_valid,
     .contains = blm_any_layer_contains,
     .add = blm_fill,
-    .clear = blm_empty,
+    .clear = clear,
     .measure = blm_measure_all_layers,
     .next_layer = next_layer,
 };

@@ -96,6 +96,16 @@ static void a_growing_union_keeps_the_rate_past_the_capacity_and_grows_on(void *
     bloomery_free(filter);
 }
 
+static void a_cleared_union_keeps_the_rate(void **state) {
+    (void)state;
+    bloomery_filter *filter = filter_of(every_kind[0], 0, 3 * N / 5);
+    assert_ok(unite(filter, filter_of(every_kind[0], N, 3 * N / 5)));
+    assert_ok(bloomery_clear(filter));
+    assert_ok(add_range(filter, 0, 20 * N));
+    assert_holds(filter, 20 * N);
+    bloomery_free(filter);
+}
+
 static void grown_filters_unite(void **state) {
     (void)state;
     const uint64_t sizes[][2] = {{100, 5 * N}, {5 * N, 100}, {5 * N, 2 * N}, {2 * N, 5 * N}};
@@ -252,6 +262,7 @@ int main(void) {
         cmocka_unit_test(shared_keys_count_once),
         cmocka_unit_test(a_union_past_the_rate_warns_and_keeps_every_key),
         cmocka_unit_test(a_growing_union_keeps_the_rate_past_the_capacity_and_grows_on),
+        cmocka_unit_test(a_cleared_union_keeps_the_rate),
         cmocka_unit_test(grown_filters_unite),
         cmocka_unit_test(an_intersection_keeps_the_common_keys),
         cmocka_unit_test(counts_add_up_in_a_union_and_the_smaller_stays_in_an_intersection),

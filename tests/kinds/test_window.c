@@ -241,6 +241,29 @@ static void a_mapped_window_expires_too(void **state) {
     bloomery_free(filter);
 }
 
+/* Each file holds the keys 0 to 99, added two seconds apart, and still remembers the last 31. */
+static void stored_windows_keep_their_bytes_and_answers(void **state) {
+    (void)state;
+    const char *paths[] = {TESTS_FOLDER "/kinds/files/window-by-count.bloom",
+                           TESTS_FOLDER "/kinds/files/window-by-time.bloom"};
+    for (int by_time = 0; by_time < 2; by_time++) {
+        bloomery_options by_count = {.window_keys = 31, .error_rate = 1e-4};
+        bloomery_filter *built = by_time ? last_minute(20, 1e-4) : create_filter(by_count);
+        for (uint64_t key = 0; key < 100; key++) {
+            now += 2000;
+            assert_ok(bloomery_add_u64(built, key));
+        }
+        bloomery_filter *stored;
+        assert_ok(bloomery_open_with(&stored, paths[by_time],
+                                     &(bloomery_options){.clock = manual_clock(&now)}));
+        assert_same_bytes(built, stored);
+        assert_int_equal(count_found(stored, 69, 31), 31);
+        assert_int_equal(count_found(stored, 0, 38), 0);
+        bloomery_free(built);
+        bloomery_free(stored);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_window_needs_one_length),
@@ -255,6 +278,7 @@ int main(void) {
         cmocka_unit_test(a_clock_that_flaps_makes_few_layers),
         cmocka_unit_test(batching_and_reopening_do_not_show_in_the_bytes),
         cmocka_unit_test(a_mapped_window_expires_too),
+        cmocka_unit_test(stored_windows_keep_their_bytes_and_answers),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
