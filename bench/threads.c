@@ -12,17 +12,16 @@ typedef struct row {
     const char *name;
     size_t batch;
     size_t add_every; /* one call in this many adds, and the others check; 0 for none */
-    bool hashes_first; /* adds digests, so that hashing happens outside the lock */
 } row;
 
 static const row rows[] = {
-    {"check, batches", BATCH, 0, false},
-    {"check, one key", 1, 0, false},
-    {"1 add in 16, batches", BATCH, 16, false},
-    {"1 add in 16, one key", 1, 16, false},
-    {"add, batches", BATCH, 1, false},
-    {"add, batches hashed first", BATCH, 1, true},
-    {"add, one key", 1, 1, false},
+    {"check, batches", BATCH, 0},
+    {"check, one key", 1, 0},
+    {"1 add in 16, batches", BATCH, 16},
+    {"1 add in 16, one key", 1, 16},
+    {"add, batches", BATCH, 1},
+
+    {"add, one key", 1, 1},
 };
 
 typedef struct share {
@@ -33,11 +32,6 @@ typedef struct share {
 } share;
 
 static bloomery_status add(const share *part, const bloomery_key *keys, size_t count) {
-    if (part->work->hashes_first) {
-        bloomery_digest digests[BATCH];
-        bloomery_hash_many(0, keys, count, digests);
-        return bloomery_add_digests(part->filter, digests, count);
-    }
     return count == 1 ? bloomery_add(part->filter, keys->data, keys->size)
                       : bloomery_add_many(part->filter, keys, count);
 }

@@ -19,7 +19,7 @@
 #include <time.h>
 
 enum {
-    DOORS = 64,
+    DOORS = 64,       /* one for each bit of `doors_in_use` */
     SPINS = 8,        /* each is twice as long as the last */
     PATIENT_NAPS = 4, /* before a reader reserves its place */
     NAP_NS = 50000    /* of a writer, who reserves its place after as many naps as spins */
@@ -33,6 +33,7 @@ typedef struct door {
 struct gate {
     atomic_bool is_closed;
     atomic_bool turn_is_reserved;
+    _Atomic uint64_t doors_in_use;
     pthread_mutex_t turn;  /* held by the writer */
     pthread_mutex_t queue; /* held by the writer that has reserved the next turn */
 
@@ -47,18 +48,13 @@ struct gate {
 };
 
 /* Threads get their doors in rotation, and use the same one in every gate. */
-static _Atomic uint64_t threads_seen;
-
-static door *own_door(gate *self) {
+static unsigned own_door(void) {
+    static _Atomic uint64_t threads_seen;
     static _Thread_local uint64_t number;
     if (UNLIKELY(number == 0)) {
         number = ++threads_seen;
     }
-    return &self->doors[(number - 1) % DOORS];
-}
-
-static uint64_t doors_in_use(void) {
-    return smaller(threads_seen, DOORS);
+    return number % DOORS;
 }
 
 /* Backing off lets the holder keep the gate's cache line for several calls in a row. */
@@ -122,7 +118,8 @@ static void wait_to_enter(gate *self, door *way) {
 static void open_and_wake(gate *self) {
     pthread_mutex_lock(&self->bed);
     self->is_closed = false;
-    for (door *way = self->doors; way < self->doors + doors_in_use(); way++) {
+    for (uint64_t left = self->doors_in_use; left; left &= left - 1) {
+        door *way = &self->doors[__builtin_ctzll(left)];
         way->readers += way->reservations;
         way->reservations = 0;
     }
@@ -199,7 +196,11 @@ void blm_gate_enter_shared(gate *self) {
     if (!self) {
         return;
     }
-    door *way = own_door(self);
+    unsigned number = own_door();
+    if (UNLIKELY(!(self->doors_in_use >> number & 1))) {
+        self->doors_in_use |= UINT64_C(1) << number;
+    }
+    door *way = &self->doors[number];
     if (!try_enter(self, way)) {
         wait_to_enter(self, way);
     }
@@ -207,7 +208,7 @@ void blm_gate_enter_shared(gate *self) {
 
 void blm_gate_leave_shared(gate *self) {
     if (self) {
-        leave_by(self, own_door(self));
+        leave_by(self, &self->doors[own_door()]);
     }
 }
 
@@ -217,8 +218,8 @@ void blm_gate_enter_alone(gate *self) {
     }
     take_turn(self);
     self->is_closed = true;
-    for (uint64_t i = 0, count = doors_in_use(); i < count; i++) {
-        wait_for_readers(self, &self->doors[i]);
+    for (uint64_t left = self->doors_in_use; left; left &= left - 1) {
+        wait_for_readers(self, &self->doors[__builtin_ctzll(left)]);
     }
 }
 

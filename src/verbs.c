@@ -1,5 +1,6 @@
 /* Add, check and remove. Every public form of each becomes a batch. */
 #include "bytes.h"
+#include "concurrent.h"
 #include "formats/format.h"
 #include "gate.h"
 #include "io/pager.h"
@@ -15,13 +16,7 @@ ALWAYS_INLINE bool is_small(batch keys) {
 static bloomery_status add_through_kind(bloomery_filter *filter, const batch *keys, bool *is_new) {
     REQUIRE(filter);
     REQUIRE(keys->items || !keys->count);
-    blm_gate_enter_alone(filter->gate);
-    bloomery_status status = blm_begin_change(filter);
-    if (status >= 0 && keys->count) {
-        status = filter->kind->add(filter, keys, is_new);
-    }
-    blm_gate_leave_alone(filter->gate);
-    return status;
+    return blm_add_behind_gate(filter, keys, is_new);
 }
 
 ALWAYS_INLINE bloomery_status add_batch(bloomery_filter *filter, batch keys, bool *is_new) {

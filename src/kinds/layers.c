@@ -4,11 +4,26 @@
 
 #include <string.h>
 
+/* One key can stop at the first layer that holds it, and the newest holds the most. */
+static void layers_contain_one(const bloomery_filter *filter, const layer *layers, uint32_t count,
+                               const batch *key, bool *found) {
+    uint64_t scratch[MAX_HASH_WORDS];
+    batch hash =
+        batch_hashed(key, filter->format->hash, layers->seed, blm_hash_words(filter), scratch);
+    for (*found = false; count && !*found; count--) {
+        layers[count - 1].shape.layout->contains(&layers[count - 1], &hash, found);
+    }
+}
+
 void blm_layers_contain(const bloomery_filter *filter, uint32_t first, uint32_t count,
                         const batch *keys, bool *found) {
     const layer *layers = filter->layers + first;
     if (count == 1) {
         layers->shape.layout->contains(layers, keys, found);
+        return;
+    }
+    if (count > 1 && keys->count == 1) {
+        layers_contain_one(filter, layers, count, keys, found);
         return;
     }
     memset(found, false, keys->count);

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { THREADS = 8, KEYS = 4000, BATCH = 40, OLD_KEYS = 1 << 20 };
 
@@ -47,18 +47,23 @@ static bloomery_filter *create_concurrent(void **state) {
     return filter;
 }
 
-/* Even members add one key a call, and odd ones a batch. */
+/* Even members add one key a call, and odd ones a batch of the same keys as bytes. */
 static void add_all_keys(race *self, uint64_t member) {
     for (uint64_t first = 0; first < KEYS; first += BATCH) {
         uint64_t keys[BATCH];
+        uint8_t bytes[BATCH][8] = {0};
+        bloomery_key texts[BATCH];
         bool is_new[BATCH];
         for (size_t i = 0; i < BATCH; i++) {
             keys[i] = first + i;
+            bytes[i][0] = (uint8_t)keys[i];
+            bytes[i][1] = (uint8_t)(keys[i] >> 8);
+            texts[i] = (bloomery_key){bytes[i], sizeof bytes[i]};
             self->faults +=
                 member % 2 == 0 && bloomery_add_if_new_u64(self->filter, keys[i], &is_new[i]) != 0;
         }
         self->faults +=
-            member % 2 == 1 && bloomery_add_if_new_many_u64(self->filter, keys, BATCH, is_new) != 0;
+            member % 2 == 1 && bloomery_add_if_new_many(self->filter, texts, BATCH, is_new) != 0;
         for (size_t i = 0; i < BATCH; i++) {
             self->times_new[first + i] += is_new[i];
         }
@@ -157,6 +162,30 @@ static void one_writer_and_very_many_readers_all_get_through(void **state) {
     bloomery_free(self.filter);
 }
 
+/* At this rate the first layers take a 64-bit hash, and later ones in the same batch need 128. */
+static void the_option_does_not_show_in_the_bytes(void **state) {
+    enum { MANY = 30000 };
+    static uint32_t numbers[MANY];
+    static bloomery_key keys[MANY];
+    static bool is_new[2][MANY];
+    for (uint32_t i = 0; i < MANY; i++) {
+        numbers[i] = i - i % 3 / 2 * (i / 2);
+        keys[i] = (bloomery_key){&numbers[i], sizeof numbers[i]};
+    }
+    bloomery_options options = *(const bloomery_options *)*state;
+    options.error_rate = 1e-12;
+    options.clock = manual_clock(&now);
+    bloomery_filter *plain = create_filter(options);
+    options.concurrent = true;
+    bloomery_filter *shared = create_filter(options);
+    bloomery_status status = bloomery_add_if_new_many(plain, keys, MANY, is_new[0]);
+    assert_status(bloomery_add_if_new_many(shared, keys, MANY, is_new[1]), status);
+    assert_true(memcmp(is_new[0], is_new[1], MANY) == 0);
+    assert_same_bytes(plain, shared);
+    bloomery_free(plain);
+    bloomery_free(shared);
+}
+
 static void check_all_keys(race *self, uint64_t member) {
     self->faults += count_found(self->filter, 0, KEYS) != KEYS;
     for (uint64_t key = member; key < KEYS; key += THREADS) {
@@ -193,6 +222,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_EVERY_KIND(exactly_one_thread_is_told_that_a_key_is_new),
         WITH_EVERY_KIND(no_key_is_lost_beside_adds_checks_and_copies),
+        WITH_EVERY_KIND(the_option_does_not_show_in_the_bytes),
         WITH_EVERY_KIND(checks_need_no_option),
         WITH(checks_need_no_option, frozen),
         WITH(removals_take_only_their_own_keys, counting),
