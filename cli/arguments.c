@@ -51,7 +51,9 @@ static _Noreturn void reject_option(const grammar *rules, const command *chosen,
         fail("--%s: takes no value; see `bloomery %s --help`", known->name, chosen->name);
     }
     char letter[] = {'-', (char)optopt, '\0'};
-    fail("%s: no such option; see `bloomery %s --help`", optopt != 0 ? letter : word, chosen->name);
+    const char *name = optopt != 0 ? letter : word;
+    int length = (int)strcspn(name, "="); /* the value may be a password */
+    fail("%.*s: no such option; see `bloomery %s --help`", length, name, chosen->name);
 }
 
 static void check_operand_count(const arguments *given) {

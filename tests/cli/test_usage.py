@@ -28,6 +28,7 @@ MISTAKES = {
     "build": "--output FILTER is missing",
     "build -o": "--output: its FILTER is missing",
     "build -o f --capcity 5": "--capcity: no such option",
+    "check f --password=secret": "--password: no such option",
     "build -o f -x": "-x: no such option",
     "build -o f --force=yes": "--force: takes no value",
     "build -o f -n 5 -n 6": "--capacity: given twice",
