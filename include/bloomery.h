@@ -275,6 +275,9 @@ BLOOMERY_API void bloomery_hash_many(uint64_t seed, const bloomery_key *keys, si
                                      bloomery_digest *digests);
 BLOOMERY_API bloomery_status bloomery_add_digests(bloomery_filter *filter,
                                                   const bloomery_digest *digests, size_t count);
+BLOOMERY_API bloomery_status bloomery_remove_digests(bloomery_filter *filter,
+                                                     const bloomery_digest *digests, size_t count,
+                                                     bool *removed);
 BLOOMERY_API bloomery_status bloomery_contains_digests(const bloomery_filter *filter,
                                                        const bloomery_digest *digests, size_t count,
                                                        bool *found);

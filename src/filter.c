@@ -10,6 +10,7 @@
 #include "kinds/frozen.h"
 #include "layouts/lines.h"
 #include "memory.h"
+#include "sized.h"
 #include "status.h"
 #include "team.h"
 
@@ -18,17 +19,7 @@
 
 bloomery_status blm_read_options(bloomery_options *options, const bloomery_options *given,
                                  size_t given_size) {
-    *options = (bloomery_options){0};
-    if (!given) {
-        return BLOOMERY_OK;
-    }
-    memcpy(options, given, smaller(given_size, sizeof *options));
-    for (size_t i = sizeof *options; i < given_size; i++) {
-        if (((const uint8_t *)given)[i]) {
-            return FAIL(BLOOMERY_ERROR_VERSION,
-                        "an option needs a newer Bloomery than " BLOOMERY_VERSION);
-        }
-    }
+    TRY(take_over(options, sizeof *options, given, given_size));
     if (!options->allocator.allocate != !options->allocator.release) {
         return FAIL(BLOOMERY_ERROR_ARGUMENT, "allocator needs both allocate and release");
     }

@@ -4,16 +4,11 @@
 #include "gate.h"
 #include "io/pager.h"
 #include "kinds/filling.h"
+#include "sized.h"
 #include "status.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-/* Fills a caller's struct of any age: fields that it lacks are dropped, newer ones are zero. */
-static void hand_over(void *theirs, size_t their_size, const void *ours, size_t our_size) {
-    memset(theirs, 0, their_size);
-    memcpy(theirs, ours, smaller(their_size, our_size));
-}
 
 static bloomery_stats describe(const settings *recorded, bloomery_format stored_as,
                                const layer *layers, uint32_t layer_count) {

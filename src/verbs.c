@@ -236,6 +236,12 @@ bloomery_status bloomery_add_digests(bloomery_filter *filter, const bloomery_dig
     return add_batch(filter, batch_of_digests(digests, count), NULL);
 }
 
+bloomery_status bloomery_remove_digests(bloomery_filter *filter, const bloomery_digest *digests,
+                                        size_t count, bool *removed) {
+    TRY(check_seeds(filter, digests, count));
+    return remove_batch(filter, batch_of_digests(digests, count), removed);
+}
+
 bloomery_status bloomery_contains_digests(const bloomery_filter *filter,
                                           const bloomery_digest *digests, size_t count,
                                           bool *found) {

@@ -1,6 +1,5 @@
 /* An indexer changes the filter at once, and keeps a recipe for the index. Saving follows that
  * recipe twice: to learn the number of keys and the id, and to write the table that needs them. */
-#include "gate.h"
 #include "kinds/kind.h"
 #include "memory.h"
 #include "pair.h"
@@ -245,16 +244,7 @@ static bloomery_status count_listed(void *context, const entry *items, size_t co
 
 static bloomery_status remove_digests(bloomery_filter *filter, const bloomery_digest *digests,
                                       size_t count) {
-    bool removed[STEP_KEYS];
-    batch hashes = {digests, count, BATCH_HASHES, sizeof *digests};
-    blm_gate_enter_alone(filter->gate);
-    bloomery_status status = blm_begin_change(filter);
-    for (size_t start = 0; start < count && status >= 0; start += STEP_KEYS) {
-        batch step = batch_slice(&hashes, start, STEP_KEYS);
-        status = filter->kind->remove(filter, &step, removed);
-    }
-    blm_gate_leave_alone(filter->gate);
-    return status;
+    return bloomery_remove_digests(filter, digests, count, NULL);
 }
 
 static bloomery_status remove_from_filter(void *context, const entry *items, size_t count) {

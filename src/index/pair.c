@@ -20,7 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_KEPT_BYTES = 256 << 20, MOST_LINKS = 40 };
+enum { DEFAULT_KEPT_BYTES = 256 << 20 };
 
 typedef struct pair_names {
     char index[PATH_MAX];
@@ -36,32 +36,13 @@ static bloomery_status join(char joined[PATH_MAX], const char *path, const char 
     return BLOOMERY_OK;
 }
 
-/* Where saving to `path` puts the file, which need not be there yet. */
-static bloomery_status follow_links(const char *path, char real[PATH_MAX]) {
-    TRY(join(real, "", path));
-    char target[PATH_MAX];
-    ssize_t length;
-    for (int links = 0; (length = readlink(real, target, sizeof target - 1)) > 0; links++) {
-        if (links == MOST_LINKS) {
-            errno = ELOOP;
-            return FAIL_IO("name the exact index");
-        }
-        target[length] = '\0';
-        char folder[PATH_MAX];
-        const char *slash = target[0] == '/' ? NULL : strrchr(real, '/');
-        snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash + 1 - real) : 0, real);
-        TRY(join(real, folder, target));
-    }
-    return errno == EINVAL || errno == ENOENT ? BLOOMERY_OK : FAIL_IO("name the exact index");
-}
-
 /* The index lies beside the filter's real file, and may be a symbolic link itself. */
 static bloomery_status name_pair(const char *path, pair_names *names) {
     char filter[PATH_MAX];
     char beside[PATH_MAX];
-    TRY(follow_links(path, filter));
+    TRY(blm_follow_links(path, filter));
     TRY(join(beside, filter, ".index"));
-    TRY(follow_links(beside, names->index));
+    TRY(blm_follow_links(beside, names->index));
     TRY(join(names->next, names->index, ".new"));
     return join(names->lock, names->index, ".lock");
 }
@@ -227,13 +208,9 @@ typedef struct index_writer {
 static bloomery_status write_like_before(const void *context, sink *to) {
     const index_writer *self = context;
     struct stat before;
-    if (stat(self->names->index, &before) == 0 || stat(self->path, &before) == 0) {
-        /* Only root may give a file away, and only a member may give it to a group. */
-        bool has_group = fchown(to->descriptor, before.st_uid, before.st_gid) == 0 ||
-                         fchown(to->descriptor, (uid_t)-1, before.st_gid) == 0;
-        if (fchmod(to->descriptor, before.st_mode & (has_group ? 0777 : 0707)) != 0) {
-            return FAIL_IO("keep the file's permissions");
-        }
+    const char *model = stat(self->names->index, &before) == 0 ? self->names->index : self->path;
+    if (stat(model, &before) == 0) {
+        TRY(blm_copy_permissions(model, &before, to->descriptor));
     }
     return self->write(self->context, to);
 }

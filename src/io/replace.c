@@ -34,23 +34,21 @@ static const char *last_part(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-/* Unlike realpath, this also follows a link to a file that does not exist yet. */
-static bloomery_status follow_links(replacement *job, const char *path) {
+bloomery_status blm_follow_links(const char *path, char real[PATH_MAX]) {
     char target[PATH_MAX];
     size_t kept = 0;
     for (int links = 0; links < MAX_LINKS; links++, path = target) {
-        if (kept + strlen(path) >= sizeof job->path) {
+        if (kept + strlen(path) >= PATH_MAX) {
             errno = ENAMETOOLONG;
             return FAIL_IO("create the file");
         }
-        memcpy(job->path + kept, path, strlen(path) + 1);
-        job->name = last_part(job->path);
-        ssize_t length = readlink(job->path, target, sizeof target - 1);
+        memcpy(real + kept, path, strlen(path) + 1);
+        ssize_t length = readlink(real, target, sizeof target - 1);
         if (length < 0) {
             return errno == EINVAL || errno == ENOENT ? BLOOMERY_OK : FAIL_IO("create the file");
         }
         target[length] = '\0';
-        kept = target[0] == '/' ? 0 : (size_t)(job->name - job->path);
+        kept = target[0] == '/' ? 0 : (size_t)(last_part(real) - real);
     }
     errno = ELOOP;
     return FAIL_IO("create the file");
@@ -123,18 +121,18 @@ static bloomery_status create_file(replacement *job) {
     return flock(job->file, LOCK_EX) == 0 ? BLOOMERY_OK : FAIL_IO("lock the file");
 }
 
-static bloomery_status keep_permissions(const replacement *job) {
+bloomery_status blm_copy_permissions(const char *path, const struct stat *old, int file) {
     /* Only root may give a file away, but a member of its group may still keep that. */
-    mode_t mode = job->old.st_mode & 07777;
-    if (fchown(job->file, job->old.st_uid, job->old.st_gid) != 0 &&
-        fchown(job->file, (uid_t)-1, job->old.st_gid) != 0 && errno != EPERM && errno != EINVAL) {
+    mode_t mode = old->st_mode & 07777;
+    if (fchown(file, old->st_uid, old->st_gid) != 0 && fchown(file, (uid_t)-1, old->st_gid) != 0 &&
+        errno != EPERM && errno != EINVAL) {
         return FAIL_IO("keep the file's owner");
     }
     static const char acl_name[] = "system.posix_acl_access";
     char acl[4096];
-    ssize_t acl_size = getxattr(job->path, acl_name, acl, sizeof acl);
-    if (fchmod(job->file, mode) != 0 ||
-        (acl_size > 0 && fsetxattr(job->file, acl_name, acl, (size_t)acl_size, 0) != 0)) {
+    ssize_t acl_size = getxattr(path, acl_name, acl, sizeof acl);
+    if (fchmod(file, mode) != 0 ||
+        (acl_size > 0 && fsetxattr(file, acl_name, acl, (size_t)acl_size, 0) != 0)) {
         return FAIL_IO("keep the file's permissions");
     }
     return BLOOMERY_OK;
@@ -163,14 +161,15 @@ static bloomery_status give_name(replacement *job) {
 
 static bloomery_status replace(replacement *job, const char *path, file_writer *write,
                                const void *context) {
-    TRY(follow_links(job, path));
+    TRY(blm_follow_links(path, job->path));
+    job->name = last_part(job->path);
     if (job->has_old && faccessat(AT_FDCWD, job->path, W_OK, AT_EACCESS) != 0) {
         return FAIL_IO("replace the file");
     }
     TRY(open_folder(job));
     TRY(create_file(job));
     TRY(write(context, &(sink){.descriptor = job->file}));
-    TRY(job->has_old ? keep_permissions(job) : BLOOMERY_OK);
+    TRY(job->has_old ? blm_copy_permissions(job->path, &job->old, job->file) : BLOOMERY_OK);
     if (fsync(job->file) != 0) {
         return FAIL_IO("write");
     }

@@ -103,6 +103,13 @@ def test_rebuild_takes_another_kind_and_a_single_key(bloomery, options, kind):
     assert info(bloomery, "f")["kind"] == kind
 
 
+def test_rebuild_leaves_lists_of_urls_to_their_own_command(bloomery):
+    bloomery("url", "build", "-o", "f", "-", stdin="example.com\n")
+    assert b"url build" in bloomery("rebuild", "f", "-", stdin="example.org\n", status=2).stderr
+    bloomery("rebuild", "-p", "0.01%", "f")
+    bloomery("url", "check", "f", "-k", "https://www.example.com/page")
+
+
 def test_a_failed_rebuild_leaves_the_filter(bloomery):
     bloomery("build", "--kind", "fixed", "--keys", "int64", "-o", "f", stdin=lines(0, 3000))
     before = Path("f").read_bytes()
