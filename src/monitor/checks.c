@@ -33,7 +33,7 @@ static bloomery_status ask_filter(const bloomery_filter *filter, const batch *ke
                : bloomery_contains_many_u64(filter, keys->items, keys->count, found);
 }
 
-static bloomery_status check(bloomery_monitor *self, batch keys, bool *found) {
+ALWAYS_INLINE bloomery_status check(bloomery_monitor *self, batch keys, bool *found) {
     if (keys.count == 0) {
         return BLOOMERY_OK;
     }
