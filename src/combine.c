@@ -3,6 +3,7 @@
 #include "bytes.h"
 #include "formats/format.h"
 #include "gate.h"
+#include "kinds/filling.h"
 #include "kinds/window.h"
 #include "memory.h"
 #include "status.h"
@@ -33,7 +34,7 @@ static void ask_for_review(bloomery_filter *filter) {
 /* Gives a layer that has taken in the table of `other` the count and the times of both. */
 static void record_union(const bloomery_filter *filter, layer *united, const layer *other,
                          fill real) {
-    uint64_t sum = united->keys + other->keys;
+    uint64_t sum = smaller(united->keys + smaller(other->keys, MOST_COUNTED), MOST_COUNTED);
     uint64_t estimate = larger((uint64_t)llround(real.keys), larger(united->keys, other->keys));
     united->keys = counts_exactly(filter) ? smaller(sum, estimate) : sum;
     united->first_ms = other->first_ms < united->first_ms ? other->first_ms : united->first_ms;

@@ -50,6 +50,7 @@ static void review(layer *top) {
     if (room == 0 && gap >= 1 && held < (double)top->capacity) {
         room = 1;
     }
+    top->keys = smaller(top->keys, MOST_COUNTED);
     top->limit = top->keys + room;
     top->limit_is_final = room == 0;
 }

@@ -5,6 +5,9 @@
 
 #include "kind.h"
 
+/* Counts of keys stop here, so that no sum of two wraps: unions back and forth double them. */
+#define MOST_COUNTED (UINT64_C(1) << 62)
+
 bloomery_status blm_fill(bloomery_filter *filter, const batch *keys, bool *is_new);
 
 /* Back to one empty layer. */

@@ -69,7 +69,8 @@ static bool is_valid(const bloomery_filter *filter) {
             return false;
         }
     }
-    return filter->layer_count >= 1 && filter->settings.growth_factor >= 1;
+    return filter->layer_count >= 1 && filter->settings.growth_factor >= 1 &&
+           filter->settings.rate >= BLOOMERY_MIN_ERROR_RATE;
 }
 
 const kind blm_growing = {
