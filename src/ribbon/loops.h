@@ -48,7 +48,7 @@ ALWAYS_INLINE bool levels_contain(const layer *levels, unsigned count, ribbon_ha
 
 static bool contains(const bloomery_filter *filter, const void *data, size_t size) {
     const layer *levels = filter->layers;
-    ribbon_hash hash = {hash_key(data, size, levels->seed), 0};
+    ribbon_hash hash = {mix(condense_any_order(data, size, levels->seed), levels->seed), 0};
     if (UNLIKELY(levels->shape.hash_words > 1)) {
         hash.high = hash_key(data, size, seed_of_word(levels->seed, 1));
     }

@@ -79,7 +79,8 @@ static void grow_until(bloomery_options options, bloomery_status expected) {
 }
 
 static void grow_to_the_end(void) {
-    grow_until((bloomery_options){.capacity = 1, .growth_factor = 1}, BLOOMERY_ERROR_FULL);
+    grow_until((bloomery_options){.capacity = 2, .growth_factor = 1, .exact_count = true},
+               BLOOMERY_ERROR_FULL);
     grow_until((bloomery_options){.error_rate = 1e-9, .growth_factor = 8},
                BLOOMERY_ERROR_NO_MEMORY);
 }
@@ -87,6 +88,24 @@ static void grow_to_the_end(void) {
 static void test_growth_ends_cleanly_at_the_last_layer_or_the_last_memory(void **state) {
     (void)state;
     run_capped(grow_to_the_end, 48, 30);
+}
+
+/* Each union adds up two counts of keys, and so doubles them. */
+static void unite_back_and_forth(void) {
+    bloomery_options options = {.capacity = 1000};
+    bloomery_filter *replicas[] = {create_filter(options), create_filter(options)};
+    assert_ok(add_range(replicas[0], 0, 10));
+    for (int round = 0; round < 200; round++) {
+        assert_ok(bloomery_union(replicas[round % 2], replicas[1 - round % 2]));
+    }
+    assert_ok(add_range(replicas[0], 0, 10000));
+    assert_holds(replicas[0], 10000);
+    assert_true(stats_of(replicas[0]).current_error_rate <= 0.01);
+}
+
+static void test_any_number_of_unions_leaves_a_filter_that_works(void **state) {
+    (void)state;
+    run_capped(unite_back_and_forth, 48, 5);
 }
 
 static void add_a_huge_key(void) {
@@ -146,6 +165,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_sizes_at_and_past_their_limits_are_answered_at_once),
         cmocka_unit_test(test_growth_ends_cleanly_at_the_last_layer_or_the_last_memory),
+        cmocka_unit_test(test_any_number_of_unions_leaves_a_filter_that_works),
         cmocka_unit_test(test_a_key_of_any_length_takes_no_memory),
         cmocka_unit_test(test_collecting_stays_within_its_memory),
         cmocka_unit_test(test_an_endless_stream_is_refused),

@@ -66,6 +66,21 @@ static void test_a_million_keys_stay_within_the_size_bound(void **state) {
     }
 }
 
+/* A hash of 32 bits would give 2.3e-4 in the first case, and the second has over 2^32 bits. */
+static void test_strict_rates_hold_at_scale(void **state) {
+    (void)state;
+    bool is_long = getenv("BLOOMERY_LONG");
+    bloomery_filter *filter = frozen_range(1000000, 1e-6);
+    assert_holds_range(filter, 1000000, is_long ? 1000000000 : 3000000);
+    bloomery_free(filter);
+    if (is_long) {
+        filter = frozen_range(110000000, 1e-12);
+        assert_true(8 * stats_of(filter).bytes > UINT32_MAX);
+        assert_holds_range(filter, 110000000, 100000000);
+        bloomery_free(filter);
+    }
+}
+
 static void test_strided_integers_keep_the_rate(void **state) {
     (void)state;
     for (unsigned shift = 0; shift <= 46; shift += 2) {
@@ -170,6 +185,20 @@ static void test_it_survives_saving_mapping_and_copying(void **state) {
     }
 }
 
+static void test_a_memory_budget_sets_the_rate(void **state) {
+    (void)state;
+    for (uint64_t keys = 1; keys < 400000; keys += 1 + keys / 3) {
+        uint64_t memory = 200 + 2 * keys;
+        bloomery_filter *filter =
+            create_filter((bloomery_options){.kind = BLOOMERY_FROZEN, .memory = memory});
+        assert_ok(add_range(filter, 0, keys));
+        assert_ok(bloomery_finish(filter));
+        assert_in_range(stats_of(filter).bytes, keys > 10000 ? memory / 10 * 9 : 1, memory);
+        assert_holds_range(filter, keys, 1000);
+        bloomery_free(filter);
+    }
+}
+
 static void test_it_cannot_be_changed(void **state) {
     (void)state;
     bloomery_filter *filter = frozen_range(100, 0.01);
@@ -190,11 +219,13 @@ int main(void) {
         cmocka_unit_test(test_every_small_size_builds),
         cmocka_unit_test(test_every_rate_holds),
         cmocka_unit_test(test_a_million_keys_stay_within_the_size_bound),
+        cmocka_unit_test(test_strict_rates_hold_at_scale),
         cmocka_unit_test(test_strided_integers_keep_the_rate),
         cmocka_unit_test(test_single_and_batch_checks_of_strings_agree),
         cmocka_unit_test(test_order_and_repeats_change_no_byte),
         cmocka_unit_test(test_colliding_hashes_are_all_kept),
         cmocka_unit_test(test_it_survives_saving_mapping_and_copying),
+        cmocka_unit_test(test_a_memory_budget_sets_the_rate),
         cmocka_unit_test(test_it_cannot_be_changed),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
