@@ -148,6 +148,30 @@ static void a_short_or_unknown_filter_answers_maybe(void **state) {
     assert_status(bloomery_bare_init(NULL, 9, 5), BLOOMERY_ERROR_ARGUMENT);
 }
 
+/* Databases keep these bytes, so they must never change. */
+static void the_bytes_are_as_documented(void **state) {
+    (void)state;
+    static const char *const keys[] = {"", "fig", "potato", "12345678",
+                                       "a key of some thirty-five bytes, so"};
+    static const uint8_t pinned[] = {0x5d, 0x05, 0xa6, 0xf4, 0x2c, 0x14,
+                                     0x10, 0x69, 0x7d, 0xe1, 0xb3};
+    uint8_t built[sizeof pinned];
+    assert_ok(bloomery_bare_init(built, sizeof built, COUNT_OF(keys)));
+    uint8_t by_the_docs[sizeof pinned] = {[10] = 0xa0 + 2 * 9};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        assert_true(bloomery_bare_contains(pinned, sizeof pinned, keys[i], strlen(keys[i])));
+        assert_ok(bloomery_bare_add(built, sizeof built, keys[i], strlen(keys[i])));
+        uint64_t word = bloomery_hash(0x62617265, keys[i], strlen(keys[i])).low;
+        for (int j = 0; j < 10; j++, word *= 81) {
+            uint64_t bit = __extension__(uint64_t)((unsigned __int128)word * 81 >> 64);
+            by_the_docs[bit / 8] |= (uint8_t)(1 << bit % 8);
+        }
+    }
+    assert_memory_equal(built, pinned, sizeof pinned);
+    assert_memory_equal(by_the_docs, pinned, sizeof pinned);
+    assert_false(bloomery_bare_contains(pinned, sizeof pinned, "lemon", 5));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ten_bits_a_key_stay_under_one_percent),
@@ -155,6 +179,7 @@ int main(void) {
         cmocka_unit_test(sizes_are_those_of_leveldb),
         cmocka_unit_test(any_count_and_any_address_work),
         cmocka_unit_test(a_short_or_unknown_filter_answers_maybe),
+        cmocka_unit_test(the_bytes_are_as_documented),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
