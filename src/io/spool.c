@@ -141,7 +141,7 @@ static bloomery_status enlarge_newest(spool *self) {
 }
 
 static bloomery_status make_room(spool *self) {
-    if (self->newest_room < full_count(self)) {
+    if (!self->newest || self->newest_room < full_count(self)) {
         return enlarge_newest(self);
     }
     TRY(blm_spool_group(self));
@@ -154,7 +154,8 @@ static bloomery_status make_room(spool *self) {
 static void copy_hashes(const batch *hashes, unsigned words, uint64_t *to) {
     for (size_t i = 0; i < hashes->count; i++) {
         const uint64_t *hash = batch_item(hashes, i);
-        for (unsigned word = 0; word < words; word++) {
+        *to++ = hash[0];
+        for (unsigned word = 1; word < words; word++) {
             *to++ = hash[word];
         }
     }
@@ -162,7 +163,7 @@ static void copy_hashes(const batch *hashes, unsigned words, uint64_t *to) {
 
 bloomery_status blm_spool_add(spool *self, const batch *keys, hasher *hash, uint64_t seed) {
     for (size_t done = 0; done < keys->count;) {
-        if (self->newest_count == self->newest_room) {
+        if (!self->newest || self->newest_count == self->newest_room) {
             TRY(make_room(self));
         }
         size_t room = self->newest_room - self->newest_count;

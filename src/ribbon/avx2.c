@@ -53,8 +53,9 @@ ALWAYS_INLINE four word_of_four(const batch *hashes, size_t first, unsigned word
     return (four){items[0][word], items[1][word], items[2][word], items[3][word]};
 }
 
-ALWAYS_INLINE void locate_all(ribbon level, batch hashes, unsigned words, group *groups) {
-    for (size_t i = 0; i < hashes.count / 4; i++) {
+ALWAYS_INLINE void locate_all(ribbon level, batch hashes, unsigned words, group *groups,
+                              size_t count) {
+    for (size_t i = 0; i < count; i++) {
         four high = words > 1 ? word_of_four(&hashes, 4 * i, 1) : (four){0};
         locate(&level, word_of_four(&hashes, 4 * i, 0), high, &groups[i]);
     }
@@ -141,9 +142,9 @@ static void ask_first_level(const layer *first, const batch *hashes, bool *found
     size_t count = hashes->count / 4;
     /* A constant stride turns four loads into one. */
     if (hashes->stride == sizeof(uint64_t)) {
-        locate_all(level, batch_of_hashes(hashes->items, hashes->count, 1), 1, groups);
+        locate_all(level, batch_of_hashes(hashes->items, hashes->count, 1), 1, groups, count);
     } else {
-        locate_all(level, *hashes, first->shape.hash_words, groups);
+        locate_all(level, *hashes, first->shape.hash_words, groups, count);
     }
     /* The usual rates get a copy with fewer tests. */
     if (level.columns <= 8) {

@@ -30,7 +30,7 @@ ALWAYS_INLINE bool matches(const ribbon *level, uint64_t start, ribbon_hash hash
     picked_rows rows = {{first, first + 8 * columns},
                         {key.picks << start % BLOCK_ROWS, key.picks >> 1 >> ~start % BLOCK_ROWS}};
     uint64_t wrong = parities(rows, level->columns) ^ key.fingerprint;
-    return (wrong & ((UINT64_C(1) << columns) - 1)) == 0;
+    return (wrong & ((UINT64_C(1) << columns % 64) - 1)) == 0;
 }
 
 /* A key that even the last level bumps was never added. */

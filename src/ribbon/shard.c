@@ -201,7 +201,7 @@ static bloomery_status settle(shard *self, uint64_t index, bool is_shared) {
     unsigned code = is_shared || keys->has_overflowed || is_level_empty
                         ? BUMP_ALL
                         : first_code(self, keys, rows);
-    while (!enter_all(self, keys, rows, threshold_of(code))) {
+    while (code < BUMP_ALL && !enter_all(self, keys, rows, threshold_of(code))) {
         code++;
     }
     /* The byte may hold a code of the neighbouring shard too. */
