@@ -15,7 +15,7 @@
 #include <string.h>
 #include <time.h>
 
-#define BLANKS " \t\r\n"
+#define BLANKS " \t\n"
 
 typedef struct family {
     int id;
@@ -128,7 +128,9 @@ int main(int argc, char **argv) {
     size_t room = 0;
     while (getline(&line, &room, stdin) >= 0) {
         line_number++;
-        obey(line);
+        for (char *rest = line; rest;) {
+            obey(strsep(&rest, "\r")); /* a bare CR ends a line too */
+        }
     }
     answer_waiting();
     if (ferror(stdin) || fflush(stdout) != 0) {

@@ -103,3 +103,8 @@ def test_a_bad_line_is_named(prefix_match, line, cause):
     result = prefix_match(f"10.0.0.0/8 1\r\n\n{line}\n")
     assert result.returncode == 2
     assert "line 3" in result.stderr and cause in result.stderr
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_any_line_end(prefix_match, end):
+    assert prefix_match(f"10.0.0.0/8 1{end}10.1.2.3{end}").stdout == "10.0.0.0/8 1\n"
