@@ -39,36 +39,27 @@ if(BLOOMERY_SANITIZE)
   add_link_options(-fsanitize=${BLOOMERY_SANITIZE})
 endif()
 
-# Installed programs find the libraries under any prefix, with no call to ldconfig.
-file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set(CMAKE_INSTALL_RPATH $ORIGIN/${to_libraries})
-
-# A project that embeds this one builds the core, and of the rest only what it asks for.
-if(NOT PROJECT_IS_TOP_LEVEL)
-  set(on_demand EXCLUDE_FROM_ALL)
-endif()
-
-function(add_parts)
-  foreach(part IN LISTS ARGN)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-      add_subdirectory(${part} ${on_demand})
-    endif()
-  endforeach()
-endfunction()
-
 add_subdirectory(src)
 include(cmake/package.cmake)
-add_parts(keys cli integrations/leveldb)
-if(PROJECT_IS_TOP_LEVEL)
-  add_subdirectory(tools/manual)
-  set(CMAKE_INSTALL_RPATH $ORIGIN/..) # plug-ins lie in lib/bloomery
-  add_parts(integrations/pam integrations/prometheus integrations/redis integrations/varnish
-    examples)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # A project that embeds this one builds the core, and of the rest only what it asks for.
+  foreach(part keys cli integrations/leveldb)
+    add_subdirectory(${part} EXCLUDE_FROM_ALL)
+  endforeach()
+  return()
 endif()
+
 if(BLOOMERY_TESTS)
   enable_testing()
+endif()
+foreach(part keys cli tools/manual integrations/leveldb integrations/pam integrations/prometheus
+    integrations/redis integrations/varnish examples)
+  add_subdirectory(${part})
+endforeach()
+if(BLOOMERY_TESTS)
   add_subdirectory(tests)
 endif()
 if(BLOOMERY_BENCHMARKS)
-  add_parts(bench)
+  add_subdirectory(bench)
 endif()

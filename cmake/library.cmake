@@ -17,8 +17,9 @@ function(bloomery_add_library name)
   add_library(${name}_static STATIC $<TARGET_OBJECTS:${name}_objects>)
   set_target_properties(${name}_static PROPERTIES OUTPUT_NAME ${name})
   set_target_properties(${name} PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${BLOOMERY_ABI_VERSION} INSTALL_RPATH $ORIGIN)
+    VERSION ${PROJECT_VERSION} SOVERSION ${BLOOMERY_ABI_VERSION})
   if(arg_USES)
+    set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN) # finds it under any prefix
     target_link_libraries(${name} PUBLIC ${arg_USES})
     target_link_libraries(${name}_static PUBLIC ${arg_USES}_static)
   endif()

@@ -6,7 +6,7 @@ install(FILES cmake/bloomery-config.cmake ${PROJECT_BINARY_DIR}/bloomery-config-
 
 if(PROJECT_IS_TOP_LEVEL)
   install(FILES LICENSE TYPE DOC RENAME copyright)
-  install(DIRECTORY docs TYPE DOC OPTIONAL)
+  install(DIRECTORY docs TYPE DOC)
 
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The Bloomery project")

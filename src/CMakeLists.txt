@@ -6,7 +6,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 bloomery_add_library(bloomery DESCRIPTION ${PROJECT_DESCRIPTION}
   SOURCES ${sources} HEADERS ../include/bloomery.h LIBRARIES -pthread -lm)
-install(DIRECTORY ../include/bloomery TYPE INCLUDE OPTIONAL)
+install(DIRECTORY ../include/bloomery TYPE INCLUDE)
 
 target_include_directories(bloomery_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 # Sizes come from floating point, and must not depend on whether the CPU fuses a multiply and an add.

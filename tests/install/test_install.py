@@ -1,5 +1,6 @@
 """What `cmake --install` and the .deb give a user, away from the checkout."""
 
+import os
 import re
 
 import pytest
@@ -24,9 +25,10 @@ def test_only_the_command_is_a_program(prefix):
 
 
 @pytest.mark.parametrize("name", PLUG_INS)
-def test_a_plug_in_finds_its_libraries(prefix, build, name):
-    found = run("ldd", prefix / "lib/bloomery" / name)
-    assert "not found" not in found and str(build) not in found
+def test_a_plug_in_keeps_its_copy_of_the_library_to_itself(prefix, name):
+    plug_in = prefix / "lib/bloomery" / name
+    assert "libbloomery" not in " ".join(dynamic_entries(plug_in, "NEEDED"))
+    assert "bloomery_free" in defined_names(plug_in) - defined_names("--dynamic", plug_in)
 
 
 @pytest.mark.parametrize("name", LIBRARIES)
@@ -72,7 +74,7 @@ def test_a_program_builds_with_pkg_config(prefix, tmp_path, compiler, source, mo
 
 def test_programs_build_with_find_package(prefix, tmp_path):
     cmake_build(OUTSIDE, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
-    assert_outside_programs(tmp_path, ["c", "cpp", "keys"])
+    assert_outside_programs(tmp_path, ["c", "cpp", "keys", "leveldb"])
 
 
 def test_the_deb_holds_the_whole_installation(prefix, build, tmp_path):
@@ -84,4 +86,5 @@ def test_the_deb_holds_the_whole_installation(prefix, build, tmp_path):
     unpacked = tmp_path / "root/usr"
     assert ({path.relative_to(unpacked) for path in unpacked.rglob("*")}
             == {path.relative_to(prefix) for path in prefix.rglob("*")})
+    assert os.access(unpacked / "lib/bloomery/bloomery_redis.so", os.X_OK), "Redis demands it"
     assert_main_job(unpacked / "bin/bloomery", tmp_path)
