@@ -64,7 +64,7 @@ def check_page(build, tmp_path, link_flags):
         **os.environ,
         "PATH": f"{build / 'bin'}:{os.environ['PATH']}",
         "LC_ALL": "C.UTF-8",
-        "CPATH": f"{PROJECT}/include:{PROJECT}/integrations/leveldb",
+        "CPATH": str(PROJECT / "include"),
         "LIBRARY_PATH": str(build / "lib"),
         "LD_LIBRARY_PATH": str(build / "lib"),
         "EXAMPLE_FLAGS": " ".join(["-Wall", "-Wextra", "-Werror", *link_flags]),
