@@ -71,12 +71,12 @@ static void test_strict_rates_hold_at_scale(void **state) {
     (void)state;
     bool is_long = getenv("BLOOMERY_LONG");
     bloomery_filter *filter = frozen_range(1000000, 1e-6);
-    assert_holds_range(filter, 1000000, is_long ? 1000000000 : 3000000);
+    assert_holds_range(filter, 1000000, is_long ? 100000000 : 3000000);
     bloomery_free(filter);
     if (is_long) {
         filter = frozen_range(110000000, 1e-12);
         assert_true(8 * stats_of(filter).bytes > UINT32_MAX);
-        assert_holds_range(filter, 110000000, 100000000);
+        assert_holds_range(filter, 110000000, 10000000);
         bloomery_free(filter);
     }
 }

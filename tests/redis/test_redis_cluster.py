@@ -2,7 +2,7 @@
 
 import json
 import os
-import re
+import runpy
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -103,9 +103,7 @@ def test_an_ordinary_file_goes_there_and_back_unchanged(bloomery, nodes):
 
 
 def test_the_rule_in_the_docs_finds_each_key(bloomery, nodes, project):
-    pytest.importorskip("xxhash", reason="python3-xxhash is not installed")
-    page, rule = (project / "docs/cluster.md").read_text(), {}
-    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], rule)
+    rule = runpy.run_path(project / "examples/read_filter.py")
     keys = [bytes([65 + (size + i) % 50 for i in range(size)]) for size in range(1, 300)]
     seed = 0xFEDCBA9876543210
     options = ["-p", "1e-9", "--seed", seed]

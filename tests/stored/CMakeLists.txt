@@ -1,0 +1,1 @@
+bloomery_add_tests()
