@@ -206,9 +206,8 @@ BLOOMERY_API void bloomery_free(bloomery_filter *filter);
  * bytes. The `_many` calls are the fastest, and act exactly as one call a key in order would; one
  * that fails may have dealt with a prefix of its keys.
  *
- * With `threads`, a check takes a thread for each 65,536 keys. So does an add within the first
- * `capacity` adds, as far as 8 bytes a key pay for the spare table that each further thread fills.
- */
+ * With `threads`, a check takes a thread for each 65,536 keys, and so does an add within the first
+ * `capacity` adds. */
 typedef struct bloomery_key {
     const void *data;
     size_t size;

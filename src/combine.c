@@ -269,7 +269,7 @@ static bloomery_status combine(bloomery_filter *filter, const bloomery_filter *o
     if (status < 0) {
         filter->settings.index_id = index_id;
     } else {
-        blm_choose_single_calls(filter);
+        blm_choose_shortcuts(filter);
     }
     blm_gate_leave_shared(theirs);
     blm_gate_leave_alone(filter->gate);

@@ -80,7 +80,7 @@ static bloomery_status read_filter(bloomery_filter *filter, source *from, bool m
         TRY(filter->format->read(filter, from));
     }
     filter->kind = blm_find_kind(filter->settings.kind);
-    blm_choose_single_calls(filter);
+    blm_choose_shortcuts(filter);
     return blm_expect_key_type(filter, expected);
 }
 

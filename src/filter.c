@@ -1,14 +1,11 @@
 /* The life of a handle and of its layers. */
 #include "filter.h"
 
+#include "bytes.h"
 #include "formats/format.h"
 #include "gate.h"
 #include "io/pager.h"
-#include "kernels/kernel.h"
 #include "kinds/collecting.h"
-#include "kinds/filling.h"
-#include "kinds/frozen.h"
-#include "layouts/lines.h"
 #include "memory.h"
 #include "sized.h"
 #include "status.h"
@@ -120,38 +117,6 @@ unsigned blm_hash_words(const bloomery_filter *filter) {
     return (unsigned)words;
 }
 
-void blm_choose_single_calls(bloomery_filter *filter) {
-    if (filter->gate) {
-        return; /* other threads read these without entering the gate */
-    }
-    filter->single = blm_batch_of_one;
-    filter->check_loops = filter->add_loops = NULL;
-    if (filter->pager) {
-        return;
-    }
-    if (filter->kind == &blm_frozen) {
-        filter->single = blm_frozen_single_calls();
-    }
-    if (filter->kind->add != blm_fill || filter->layer_count != 1) {
-        return;
-    }
-    const shape *only = &filter->layers->shape;
-    if (only->layout != &blm_lines && only->layout != &blm_counters) {
-        return;
-    }
-    const kernel *chosen = blm_kernel();
-    bool adds_blindly = !filter->settings.exact_count && !filter->settings.index_id;
-    filter->check_loops = &chosen->by_style[style_of(only)];
-    filter->add_loops = adds_blindly ? filter->check_loops : NULL;
-    if (only->layout == &blm_lines && only->hash_words == 1) {
-        const single_calls *quick =
-            style_of(only) == ONE_LINE ? &chosen->one_line : &chosen->any_lines;
-        filter->single = adds_blindly ? *quick : blm_batch_of_one;
-        filter->single.contains = quick->contains;
-        filter->single.contains_u64 = quick->contains_u64;
-    }
-}
-
 bloomery_status blm_begin_change(bloomery_filter *filter) {
     if (filter->pager) {
         return FAIL(BLOOMERY_ERROR_READ_ONLY, "a mapped filter is read-only; open it to change it");
@@ -217,7 +182,7 @@ static bloomery_status copy_contents(bloomery_filter *copy, const bloomery_filte
         TRY(blm_append_layer(copy, &filter->layers[i]));
         memcpy(copy->layers[i].table, filter->layers[i].table, filter->layers[i].shape.bytes);
     }
-    blm_choose_single_calls(copy);
+    blm_choose_shortcuts(copy);
     return BLOOMERY_OK;
 }
 
@@ -239,7 +204,7 @@ bloomery_status bloomery_clear(bloomery_filter *filter) {
         filter->unfinished ? blm_require_whole(filter) : blm_begin_change(filter);
     if (status >= 0) {
         filter->kind->clear(filter);
-        blm_choose_single_calls(filter);
+        blm_choose_shortcuts(filter);
     }
     blm_gate_leave_alone(filter->gate);
     return status;
@@ -253,7 +218,7 @@ bloomery_status bloomery_set_index_id(bloomery_filter *filter, uint64_t index_id
     }
     blm_gate_enter_alone(filter->gate);
     filter->settings.index_id = index_id;
-    blm_choose_single_calls(filter);
+    blm_choose_shortcuts(filter);
     blm_gate_leave_alone(filter->gate);
     return BLOOMERY_OK;
 }

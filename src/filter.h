@@ -51,15 +51,17 @@ struct bloomery_filter {
     single_calls single;
     /* For a plain filter, the kernel's loops, which small batches call directly; otherwise NULL. */
     const loops *check_loops, *add_loops;
-    layer *layers; /* oldest first */
+    bool has_wide_layer; /* known only to the single calls that need it */
+    layer *layers;       /* oldest first */
     uint32_t layer_count;
     const kind *kind; /* that of settings.kind, or a stand-in while the filter is unfinished */
     const format *format;
     settings settings;
     host host;
-    void *unfinished; /* the stand-in's state; NULL once the filter is whole */
-    pager *pager;     /* of a mapped filter; otherwise NULL */
-    gate *gate;       /* of a concurrent filter; otherwise NULL */
+    double first_rate; /* what clearing gives a growing filter's layer; 0 until worked out */
+    void *unfinished;  /* the stand-in's state; NULL once the filter is whole */
+    pager *pager;      /* of a mapped filter; otherwise NULL */
+    gate *gate;        /* of a concurrent filter; otherwise NULL */
 };
 
 /* Copies a caller's struct of any age into ours; NULL gives the defaults. */
@@ -87,8 +89,8 @@ bloomery_status blm_allocate_tables(bloomery_filter *filter);
 /* Frees one layer, and closes the gap. */
 void blm_drop_layer(bloomery_filter *filter, uint32_t index);
 
-/* Chooses the single calls. Needed after a change of kind, layers or index id. */
-void blm_choose_single_calls(bloomery_filter *filter);
+/* Chooses the single calls and the loops. Needed after a change of kind, layers or index id. */
+void blm_choose_shortcuts(bloomery_filter *filter);
 
 /* Refuses a change to a filter that is mapped or frozen, and marks its index as stale. */
 bloomery_status blm_begin_change(bloomery_filter *filter);

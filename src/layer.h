@@ -74,6 +74,9 @@ struct layout {
     /* In order. `is_new`, unless NULL, tells which keys were absent just before. */
     void (*add)(layer *self, const batch *keys, bool *is_new);
 
+    /* Changes only one of `parts` stretches of the table, so that a thread can take each. */
+    void (*add_part)(layer *self, const batch *keys, unsigned part, unsigned parts);
+
     /* In order. Sets `removed`, and returns how many keys lost their last occurrence. */
     size_t (*remove)(layer *self, const batch *keys, bool *removed);
 

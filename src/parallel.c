@@ -1,7 +1,7 @@
 #include "parallel.h"
 
 #include "bytes.h"
-#include "kinds/kind.h"
+#include "formats/format.h"
 #include "memory.h"
 #include "team.h"
 
@@ -10,39 +10,26 @@
 enum {
     KEYS_WORTH_A_THREAD = 1 << 16, /* starting one costs as much as 20,000 checks */
     SLICE_KEYS = 1 << 15,
-    SPARE_BYTES_A_KEY = 8 /* for blank tables; no more than the keys themselves take */
+    ROUND_KEYS = 1 << 16,
+    SHARED_TABLE_BYTES = 2 << 20 /* in a smaller table, adding costs little more than hashing */
 };
 
 static unsigned threads_for(const bloomery_filter *filter, const batch *keys) {
     return (unsigned)smaller(filter->host.threads, keys->count / KEYS_WORTH_A_THREAD);
 }
 
-typedef struct shared_batch {
-    const batch *keys;
-    atomic_size_t taken;
-} shared_batch;
-
-/* Takes the next slice that no member has, and sets `*start` to where it begins. */
-static bool take_slice(shared_batch *all, batch *slice, size_t *start) {
-    *start = atomic_fetch_add(&all->taken, SLICE_KEYS);
-    if (*start >= all->keys->count) {
-        return false;
-    }
-    *slice = batch_slice(all->keys, *start, SLICE_KEYS);
-    return true;
-}
-
 typedef struct shared_check {
-    shared_batch all;
     const bloomery_filter *filter;
+    const batch *keys;
     bool *found;
+    atomic_size_t taken;
 } shared_check;
 
 static void check_slices(team *crew, void *context, unsigned member, unsigned members) {
     (void)crew, (void)member, (void)members;
     shared_check *job = context;
-    batch slice;
-    for (size_t start; take_slice(&job->all, &slice, &start);) {
+    for (size_t start; (start = atomic_fetch_add(&job->taken, SLICE_KEYS)) < job->keys->count;) {
+        batch slice = batch_slice(job->keys, start, SLICE_KEYS);
         job->filter->kind->contains(job->filter, &slice, job->found + start);
     }
 }
@@ -50,60 +37,61 @@ static void check_slices(team *crew, void *context, unsigned member, unsigned me
 void blm_contains_in_parallel(const bloomery_filter *filter, const batch *keys, bool *found) {
     unsigned threads = threads_for(filter, keys);
     if (threads > 1) {
-        blm_team_run(threads, check_slices, &(shared_check){{keys, 0}, filter, found});
+        blm_team_run(threads, check_slices, &(shared_check){filter, keys, found, 0});
     } else {
         filter->kind->contains(filter, keys, found);
     }
 }
 
 typedef struct shared_add {
-    shared_batch all;
-    layer *layers[MAX_TEAM]; /* the real one, and a blank one of its shape for each other member */
+    layer *target;
+    const batch *keys;
+    hasher *hash;
+    uint64_t *hashes; /* for two rounds, so that one meeting a round is enough */
 } shared_add;
 
-/* The order of adds does not show in a table, so each member fills its own, and they are united
- * pairwise. Giving each member a part of the one table was no faster than a single thread: sorting
- * a key to its part costs as much as adding it. */
-static void add_slices(team *crew, void *context, unsigned member, unsigned members) {
+/* Every member goes through all the keys, and changes only its own part of the table. */
+static void add_parts(team *crew, void *context, unsigned member, unsigned members) {
+    (void)crew;
     shared_add *job = context;
-    layer *own = job->layers[member];
-    batch slice;
-    for (size_t start; take_slice(&job->all, &slice, &start);) {
-        own->shape.layout->add(own, &slice, NULL);
-    }
-    for (unsigned distance = 1; distance < members; distance *= 2) {
-        blm_team_meet(crew);
-        if (member % (2 * distance) == 0 && member + distance < members) {
-            own->shape.layout->combine(own, job->layers[member + distance], COMBINE_UNION);
-        }
-    }
+    job->target->shape.layout->add_part(job->target, job->keys, member, members);
 }
 
-static void add_with_team(const bloomery_allocator *allocator, layer *target, const batch *keys,
-                          unsigned threads) {
-    layer blanks[MAX_TEAM];
-    shared_add job = {{keys, 0}, {target}};
-    unsigned members = 1;
-    for (; members < threads; members++) {
-        blanks[members] = *target;
-        blanks[members].table = blm_allocate(allocator, padded_bytes(target));
-        if (!blanks[members].table) {
-            break;
+/* The same in rounds, of which each member first hashes a share. */
+static void hash_and_add_parts(team *crew, void *context, unsigned member, unsigned members) {
+    shared_add *job = context;
+    layer *target = job->target;
+    unsigned words = target->shape.hash_words;
+    for (size_t start = 0; start < job->keys->count; start += ROUND_KEYS) {
+        batch round = batch_slice(job->keys, start, ROUND_KEYS);
+        uint64_t *hashes = job->hashes + start % (2 * ROUND_KEYS) * words;
+        size_t first = round.count * member / members;
+        batch share = batch_slice(&round, first, round.count * (member + 1) / members - first);
+        job->hash(target->seed, &share, words, hashes + first * words);
+        blm_team_meet(crew);
+        batch hashed = batch_of_hashes(hashes, round.count, words);
+        if (target->shape.layout->add_part) {
+            target->shape.layout->add_part(target, &hashed, member, members);
+        } else if (member == 0) {
+            target->shape.layout->add(target, &hashed, NULL);
         }
-        job.layers[members] = &blanks[members];
-    }
-    blm_team_run(members, add_slices, &job);
-    while (--members) {
-        blm_release(allocator, blanks[members].table);
     }
 }
 
 void blm_add_in_parallel(const bloomery_filter *filter, layer *target, const batch *keys) {
-    uint64_t spare_tables = keys->count * SPARE_BYTES_A_KEY / target->shape.bytes;
-    unsigned threads = (unsigned)smaller(threads_for(filter, keys), 1 + spare_tables);
-    if (threads > 1 && target->shape.layout->combine) {
-        add_with_team(&filter->host.allocator, target, keys, threads);
+    const shape *table = &target->shape;
+    unsigned threads = threads_for(filter, keys);
+    shared_add job = {target, keys, filter->format->hash, NULL};
+    if (threads > 1 && keys->form == BATCH_KEYS) {
+        job.hashes = blm_allocate(&filter->host.allocator,
+                                  2 * ROUND_KEYS * table->hash_words * sizeof *job.hashes);
+    }
+    if (job.hashes) {
+        blm_team_run(threads, hash_and_add_parts, &job);
+        blm_release(&filter->host.allocator, job.hashes);
+    } else if (threads > 1 && table->layout->add_part && table->bytes >= SHARED_TABLE_BYTES) {
+        blm_team_run(threads, add_parts, &job);
     } else {
-        target->shape.layout->add(target, keys, NULL);
+        table->layout->add(target, keys, NULL);
     }
 }

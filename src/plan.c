@@ -198,6 +198,6 @@ bloomery_status blm_follow_plan(bloomery_filter *filter, const blueprint *plan) 
     if (filter->kind->add == blm_fill) {
         blm_reset_count(&filter->settings, filter->layers, true);
     }
-    blm_choose_single_calls(filter);
+    blm_choose_shortcuts(filter);
     return BLOOMERY_OK;
 }

@@ -158,7 +158,7 @@ static bloomery_status copy_out(bloomery_filter *shard, const bloomery_filter *j
     }
     shard->settings.capacity = shard->layers->capacity;
     shard->settings.exact_count = true;
-    blm_choose_single_calls(shard);
+    blm_choose_shortcuts(shard);
     return BLOOMERY_OK;
 }
 

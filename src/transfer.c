@@ -168,7 +168,7 @@ static void finish_if_whole(bloomery_filter *filter) {
     if (table_from(filter, first.start == 0 ? first.end : 0).size == 0) {
         abandon(filter);
         filter->kind = blm_find_kind(filter->settings.kind);
-        blm_choose_single_calls(filter);
+        blm_choose_shortcuts(filter);
     }
 }
 

@@ -2,6 +2,8 @@
 
 enum {
     BLOCK_KEYS = 64,
+    ITEMS_AHEAD = 6 * BLOCK_KEYS, /* how early the caller's array is fetched, */
+    BYTES_AHEAD = 2 * BLOCK_KEYS, /* and the bytes that it points to */
     VECTOR_WORDS = sizeof(words) / sizeof(uint64_t),
     STEP = 8, /* keys that the batch loop takes at once */
     STEP_VECTORS = STEP / VECTOR_WORDS
@@ -87,6 +89,17 @@ static void condense_block(const bloomery_key *keys, size_t count, const bloomer
 
 #endif
 
+/* The CPU's own prefetching stops at each page, and falls behind when the table competes with it.
+ */
+ALWAYS_INLINE void prefetch_items(const batch *all, size_t start) {
+    if (start + ITEMS_AHEAD + BLOCK_KEYS <= all->count) {
+        const char *items = batch_item(all, start + ITEMS_AHEAD);
+        for (size_t offset = 0; offset < BLOCK_KEYS * all->stride; offset += LINE_BYTES) {
+            __builtin_prefetch(items + offset);
+        }
+    }
+}
+
 /* One word for each key of the block at `start`: the integer, the condensed string, or word `word`
  * of the hash. The result is padded to whole steps, and lies in `scratch` unless the caller's array
  * will do. */
@@ -98,7 +111,7 @@ ALWAYS_INLINE const uint64_t *gather_words(const batch *all, size_t start, uint6
     }
     memset(scratch->of + (keys.count - 1) / STEP * STEP, 0, STEP * sizeof(uint64_t));
     if (keys.form == BATCH_KEYS) {
-        size_t later = smaller(start + BLOCK_KEYS, all->count - keys.count);
+        size_t later = smaller(start + BYTES_AHEAD, all->count - keys.count);
         condense_block(keys.items, keys.count, batch_item(all, later), seed, scratch->of);
     } else {
         unsigned index = keys.form == BATCH_HASHES ? word : 0;
@@ -156,6 +169,7 @@ static void hash_batch(uint64_t seed, const batch *keys, unsigned word_count, ui
     }
     for (size_t start = 0; start < keys->count; start += BLOCK_KEYS) {
         size_t count = smaller(keys->count - start, BLOCK_KEYS);
+        prefetch_items(keys, start);
         for (unsigned word = 0; word < word_count; word++) {
             block_words scratch;
             const uint64_t *hashed = hash_block(keys, start, seed, word, &scratch);

@@ -20,13 +20,21 @@ enum { FEW_KEYS = 8 }; /* fewer than this are quicker one by one than on vectors
  */
 struct loops {
     loop *few[VERBS];
+    loop *few_integers[VERBS];
     loop *many[VERBS];
+    void (*add_part)(const layer *lines, const batch *keys, unsigned part, unsigned parts);
 };
 
 ALWAYS_INLINE size_t run_loop(const loops *chosen, verb what, const layer *lines, const batch *keys,
                               bool *answers) {
-    return (keys->count < FEW_KEYS ? chosen->few : chosen->many)[what](lines, keys, answers);
+    loop *const *few = keys->form == BATCH_INTEGERS ? chosen->few_integers : chosen->few;
+    return (keys->count < FEW_KEYS ? few : chosen->many)[what](lines, keys, answers);
 }
+
+/* `high` is needed only by a layer with two hash words. */
+typedef struct key_hash {
+    uint64_t low, high;
+} key_hash;
 
 typedef struct kernel {
     cpu_level level;
@@ -35,9 +43,12 @@ typedef struct kernel {
     fill (*measure)(const layer *lines); /* leaves `keys` unset */
     loops by_style[STYLES];
 
+    /* For one key, and layers of lines of any shapes. */
+    bool (*any_holds)(const layer *layers, uint32_t count, key_hash key);
+    bool (*add_if_new)(layer *lines, key_hash key);
+
     /* For a filter that is one layer of lines with a 64-bit hash, and nothing else. */
-    single_calls one_line; /* where a key sets eight bits in one line */
-    single_calls any_lines;
+    single_calls single_by_style[ANY_LINES + 1];
 } kernel;
 
 extern const kernel blm_scalar_kernel, blm_neon_kernel, blm_avx2_kernel, blm_avx512_kernel;

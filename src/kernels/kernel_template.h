@@ -8,7 +8,7 @@
  *   load_shifts        widens the bytes of a word, from a given lane's on, to lanes
  *   shift_left, shift_right
  *                      each lane by its own count; with `has_gaps`, 64 or more must give 0
- *   top_bits           a byte that is 0 unless the top bit of some lane is set
+ *   top_bits           the top bit of each lane, as bits 0, 1...
  *
  * With HAS_SIZE_MASKS it also defines these, and keys are hashed a class of sizes at a time:
  *
@@ -45,6 +45,9 @@ const kernel KERNEL = {
                  [TWO_LINES] = {LOOPS(two_lines)},
                  [ANY_LINES] = {LOOPS(any_lines)},
                  [ANY_COUNTERS] = {LOOPS(any_counters), LOOP(REMOVE, any_counters)}},
-    .one_line = SINGLE_CALLS(one_line),
-    .any_lines = SINGLE_CALLS(any_lines),
+    .any_holds = any_holds,
+    .add_if_new = add_hash_if_new,
+    .single_by_style = {[ONE_LINE] = SINGLE_CALLS(one_line),
+                        [TWO_LINES] = SINGLE_CALLS(two_lines),
+                        [ANY_LINES] = SINGLE_CALLS(any_lines)},
 };

@@ -28,7 +28,7 @@ ALWAYS_INLINE lanes shift_right(lanes value, lanes shifts, bool has_gaps) {
 }
 
 ALWAYS_INLINE unsigned top_bits(lanes value) {
-    return (unsigned)vaddvq_u64(value >> 63);
+    return (unsigned)vaddvq_u64(vshlq_u64(value >> 63, (int64x2_t){0, 1}));
 }
 
 #define KERNEL blm_neon_kernel

@@ -43,14 +43,15 @@ ALWAYS_INLINE uint64_t lane_gaps(const shape *lines) {
 /* The shapes that the kernels have loops of their own for. */
 typedef enum style { ONE_LINE, TWO_LINES, ANY_LINES, ANY_COUNTERS, STYLES } style;
 
-ALWAYS_INLINE style style_of(const shape *lines) {
-    if (lines->layout->id == LAYOUT_COUNTERS) {
-        return ANY_COUNTERS;
-    }
+ALWAYS_INLINE style style_of_lines(const shape *lines) {
     if (lines->spread <= 2 && lines->hashes == LANES * lines->spread) {
         return lines->spread == 1 ? ONE_LINE : TWO_LINES;
     }
     return ANY_LINES;
+}
+
+ALWAYS_INLINE style style_of(const shape *lines) {
+    return lines->layout->id == LAYOUT_COUNTERS ? ANY_COUNTERS : style_of_lines(lines);
 }
 
 /* One line of one key. */

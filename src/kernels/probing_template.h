@@ -1,6 +1,6 @@
 /* Reading and changing the lines of one key, of bits or of counters. */
 
-enum { VECTOR_LANES = sizeof(lanes) / sizeof(uint64_t) };
+enum { VECTOR_LANES = sizeof(lanes) / sizeof(uint64_t), ALL_HIT = (1 << VECTOR_LANES) - 1 };
 
 /* What the compiler may assume of a layer. Each loop is compiled for constant traits. */
 typedef struct traits {
@@ -57,14 +57,15 @@ ALWAYS_INLINE lanes cells_of_key(const uint64_t *shifts, unsigned lane, traits k
     return shift_right((lanes){0} + (UINT64_C(1) << 63), load_shifts(shifts, lane), known.has_gaps);
 }
 
-/* The top bit of some lane is set if a cell of the key is not in use. */
-ALWAYS_INLINE lanes line_misses(const uint8_t *line, const uint64_t *shifts, traits known) {
-    lanes misses = {0};
+/* The top bit of every lane is set if the key's cells are all in use. */
+ALWAYS_INLINE lanes line_hits(const uint8_t *line, const uint64_t *shifts, traits known) {
+    lanes hits = ~(lanes){0};
     FOR_EACH_PART(lane) {
-        misses |=
-            shift_left(~cells_in_use(line, lane, known), load_shifts(shifts, lane), known.has_gaps);
+        lanes in_use = cells_in_use(line, lane, known);
+        hits &= known.has_gaps ? ~shift_left(~in_use, load_shifts(shifts, lane), true)
+                               : shift_left(in_use, load_shifts(shifts, lane), false);
     }
-    return misses;
+    return hits;
 }
 
 /* Adds or subtracts 1 in every chosen counter at once, by carrying from plane to plane. */
@@ -100,13 +101,12 @@ ALWAYS_INLINE void line_remove(uint8_t *line, const uint64_t *shifts, traits kno
 
 /* A layer as the loops see it: a copy in registers, which stores to the table cannot alias. */
 typedef struct table_view {
-    uint8_t *bytes;
-    uint64_t lines, seed, gaps;
+    uint64_t address, lines, seed, gaps;
     unsigned spread;
 } table_view;
 
 ALWAYS_INLINE table_view view_of(const layer *lines, traits known) {
-    return (table_view){.bytes = lines->table,
+    return (table_view){.address = (uintptr_t)lines->table,
                         .lines = lines->shape.slots,
                         .seed = lines->seed,
                         .gaps = known.has_gaps ? lane_gaps(&lines->shape) : 0,
@@ -115,53 +115,60 @@ ALWAYS_INLINE table_view view_of(const layer *lines, traits known) {
 
 /* Where one key lands: for its line i, element i * stride of each array. */
 typedef struct key_spots {
-    const uint64_t *offsets, *shifts;
+    const uint64_t *addresses, *shifts;
     size_t stride;
 } key_spots;
 
-ALWAYS_INLINE uint8_t *line_of(table_view table, key_spots key, unsigned line) {
-    return table.bytes + key.offsets[line * key.stride];
+ALWAYS_INLINE uint8_t *line_of(key_spots key, unsigned line) {
+    return (uint8_t *)(uintptr_t)key.addresses[line * key.stride]; /* NOLINT: vectors made it */
 }
 
 ALWAYS_INLINE const uint64_t *shifts_of(key_spots key, unsigned line) {
     return &key.shifts[line * key.stride];
 }
 
-ALWAYS_INLINE bool key_is_found(table_view table, key_spots key, traits known) {
-    lanes misses = {0};
+/* ALL_HIT if the key is found. */
+ALWAYS_INLINE uint8_t key_hits(table_view table, key_spots key, traits known) {
+    lanes hits = ~(lanes){0};
     for (unsigned line = 0; line < table.spread; line++) {
-        misses |= line_misses(line_of(table, key, line), shifts_of(key, line), known);
+        hits &= line_hits(line_of(key, line), shifts_of(key, line), known);
     }
-    return !top_bits(misses);
+    return (uint8_t)top_bits(hits);
 }
 
-/* Returns "found", nothing, "new" or "removed". */
-ALWAYS_INLINE bool probe_key(table_view table, key_spots key, verb what, traits known,
-                             size_t *vanished) {
-    bool found = what != ADD && key_is_found(table, key, known);
+/* Does the verb, and returns the key's hits from before it. */
+ALWAYS_INLINE uint8_t probe_key(table_view table, key_spots key, verb what, traits known,
+                                size_t *vanished) {
+    uint8_t hits = what == ADD ? 0 : key_hits(table, key, known);
     if (what == ADD || what == ADD_IF_NEW) {
         for (unsigned line = 0; line < table.spread; line++) {
-            line_add(line_of(table, key, line), shifts_of(key, line), known);
+            line_add(line_of(key, line), shifts_of(key, line), known);
         }
-    } else if (what == REMOVE && found) {
+    } else if (what == REMOVE && hits == ALL_HIT) {
         for (unsigned line = 0; line < table.spread; line++) {
-            line_remove(line_of(table, key, line), shifts_of(key, line), known);
+            line_remove(line_of(key, line), shifts_of(key, line), known);
         }
-        *vanished += !key_is_found(table, key, known);
+        *vanished += key_hits(table, key, known) != ALL_HIT;
     }
-    return found != (what == ADD_IF_NEW);
+    return hits;
+}
+
+/* "Found", nothing, "new" or "removed". */
+ALWAYS_INLINE bool answer_to(verb what, uint8_t hits) {
+    return (hits == ALL_HIT) != (what == ADD_IF_NEW);
 }
 
 ALWAYS_INLINE bool probe_hash(table_view table, uint64_t low, uint64_t high, verb what,
                               traits known, size_t *vanished) {
-    uint64_t offsets[MAX_SPREAD];
+    uint64_t addresses[MAX_SPREAD];
     uint64_t shifts[MAX_SPREAD];
     for (unsigned line = 0; line < table.spread; line++, low = next_hash(low, high)) {
-        offsets[line] = scale(low, table.lines) * line_bytes(known);
+        addresses[line] = table.address + scale(low, table.lines) * line_bytes(known);
         /* After mix or next_hash, the compiler cancels the two multiplies. */
         shifts[line] = lane_shifts(stirred_of(low)) | turn_gaps(low, table.gaps);
     }
-    return probe_key(table, (key_spots){offsets, shifts, 1}, what, known, vanished);
+    key_spots key = {addresses, shifts, 1};
+    return answer_to(what, probe_key(table, key, what, known, vanished));
 }
 
 ALWAYS_INLINE void give_answer(bool *answers, size_t index, bool answer, verb what) {

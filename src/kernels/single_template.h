@@ -1,6 +1,31 @@
 /* The calls for one key. Beyond the caches, successive calls overlap their misses only as far as
  * the CPU can look ahead, so every instruction here counts. */
 
+ALWAYS_INLINE bool probe_layer(const layer *lines, key_hash key, verb what) {
+    uint64_t high = lines->shape.hash_words > 1 ? key.high : 0;
+    switch (style_of_lines(&lines->shape)) {
+    case ONE_LINE:
+        return probe_hash(view_of(lines, one_line), key.low, high, what, one_line, NULL);
+    case TWO_LINES:
+        return probe_hash(view_of(lines, two_lines), key.low, high, what, two_lines, NULL);
+    default:
+        return probe_hash(view_of(lines, any_lines), key.low, high, what, any_lines, NULL);
+    }
+}
+
+/* To stop at the first hit would cost a wrong guess, and keep the cache misses from overlapping. */
+static bool any_holds(const layer *layers, uint32_t count, key_hash key) {
+    bool found = false;
+    for (const layer *each = layers; each < layers + count; each++) {
+        found |= probe_layer(each, key, CHECK);
+    }
+    return found;
+}
+
+static bool add_hash_if_new(layer *lines, key_hash key) {
+    return probe_layer(lines, key, ADD_IF_NEW);
+}
+
 /* A longer key calls XXH3, and to prepare for that would slow the short ones. */
 ALWAYS_INLINE bool is_short(size_t size) {
     return LIKELY(size <= MAX_PAIRS * PAIR_BYTES);
@@ -52,4 +77,5 @@ ALWAYS_INLINE bool probe_bytes(const bloomery_filter *filter, const void *data, 
     { contains_u64_##known, contains_##known, add_u64_##known, add_##known, add_if_new_##known }
 
 DEFINE_SINGLE_CALLS(one_line)
+DEFINE_SINGLE_CALLS(two_lines)
 DEFINE_SINGLE_CALLS(any_lines)

@@ -97,7 +97,7 @@ static bloomery_status finish(bloomery_filter *filter) {
         filter->kind = stand_in;
         filter->settings = asked;
     }
-    blm_choose_single_calls(filter);
+    blm_choose_shortcuts(filter);
     return status;
 }
 

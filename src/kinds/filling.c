@@ -60,7 +60,7 @@ static bloomery_status grow(bloomery_filter *filter) {
     TRY(filter->kind->next_layer(filter, &next));
     blm_reset_count(&filter->settings, &next, false);
     TRY(blm_append_layer(filter, &next));
-    blm_choose_single_calls(filter);
+    blm_choose_shortcuts(filter);
     return BLOOMERY_OK;
 }
 

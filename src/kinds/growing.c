@@ -50,14 +50,20 @@ static bloomery_status next_layer(const bloomery_filter *filter, layer *next) {
     return BLOOMERY_OK;
 }
 
+static double planned_first_rate(const bloomery_filter *filter) {
+    blueprint fresh = {.settings = filter->settings};
+    bool is_as_planned = filter->format == &blm_native && plan(&fresh) >= 0 &&
+                         blm_is_same_shape(&fresh.layers->shape, &filter->layers->shape);
+    return (is_as_planned ? fresh.layers : filter->layers)->rate;
+}
+
 /* A union may have cut the first layer's share of the rate to what it then used. */
 static void clear(bloomery_filter *filter) {
     blm_empty(filter);
-    blueprint fresh = {.settings = filter->settings};
-    if (filter->format == &blm_native && plan(&fresh) >= 0 &&
-        blm_is_same_shape(&fresh.layers->shape, &filter->layers->shape)) {
-        filter->layers->rate = fresh.layers->rate;
+    if (filter->first_rate == 0) {
+        filter->first_rate = planned_first_rate(filter);
     }
+    filter->layers->rate = filter->first_rate;
 }
 
 static bool is_valid(const bloomery_filter *filter) {

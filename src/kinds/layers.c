@@ -1,18 +1,18 @@
 #include "layers.h"
 
 #include "formats/format.h"
+#include "kernels/kernel.h"
+#include "layouts/lines.h"
 
 #include <string.h>
 
-/* One key can stop at the first layer that holds it, and the newest holds the most. */
-static void layers_contain_one(const bloomery_filter *filter, const layer *layers, uint32_t count,
-                               const batch *key, bool *found) {
+static bool lines_hold_one(const bloomery_filter *filter, const layer *layers, uint32_t count,
+                           const batch *key) {
     uint64_t scratch[MAX_HASH_WORDS];
-    batch hash =
-        batch_hashed(key, filter->format->hash, layers->seed, blm_hash_words(filter), scratch);
-    for (*found = false; count && !*found; count--) {
-        layers[count - 1].shape.layout->contains(&layers[count - 1], &hash, found);
-    }
+    unsigned words = blm_hash_words(filter);
+    const uint64_t *hash =
+        batch_hashed(key, filter->format->hash, layers->seed, words, scratch).items;
+    return blm_kernel()->any_holds(layers, count, (key_hash){hash[0], words > 1 ? hash[1] : 0});
 }
 
 void blm_layers_contain(const bloomery_filter *filter, uint32_t first, uint32_t count,
@@ -22,8 +22,8 @@ void blm_layers_contain(const bloomery_filter *filter, uint32_t first, uint32_t 
         layers->shape.layout->contains(layers, keys, found);
         return;
     }
-    if (count > 1 && keys->count == 1) {
-        layers_contain_one(filter, layers, count, keys, found);
+    if (count > 1 && keys->count == 1 && blm_layers_are(filter, &blm_lines, MAX_LAYERS)) {
+        *found = lines_hold_one(filter, layers, count, keys);
         return;
     }
     memset(found, false, keys->count);

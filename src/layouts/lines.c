@@ -18,6 +18,10 @@ static void add(layer *self, const batch *keys, bool *is_new) {
     run(self, is_new ? ADD_IF_NEW : ADD, keys, is_new);
 }
 
+static void add_part(layer *self, const batch *keys, unsigned part, unsigned parts) {
+    blm_kernel()->by_style[style_of(&self->shape)].add_part(self, keys, part, parts);
+}
+
 static size_t remove_counted(layer *self, const batch *keys, bool *removed) {
     return run(self, REMOVE, keys, removed);
 }
@@ -137,8 +141,8 @@ static bool is_valid(const shape *self) {
 }
 
 #define SHARED_OPERATIONS                                                                          \
-    .contains = contains, .add = add, .measure = measure, .model = model, .cells = cells,          \
-    .explain = explain, .fetch = fetch, .is_valid = is_valid
+    .contains = contains, .add = add, .add_part = add_part, .measure = measure, .model = model,    \
+    .cells = cells, .explain = explain, .fetch = fetch, .is_valid = is_valid
 
 const layout blm_lines = {.id = LAYOUT_LINES, .combine = blm_combine_bits, SHARED_OPERATIONS};
 

@@ -18,6 +18,7 @@ static const bloomery_options cases[] = {
     {.capacity = KEYS, .kind = BLOOMERY_COUNTING},
     {.capacity = KEYS, .kind = BLOOMERY_CLASSIC, .error_rate = 0.001},
     {.bits = 40001, .hashes = 5},
+    {.window_keys = KEYS / 2},
 };
 
 static uint8_t text[KEYS + LONGEST_KEY];
@@ -52,7 +53,10 @@ static void batches_give_the_bytes_and_answers_of_single_calls(void **state) {
         bool expected_new[KEYS];
         for (size_t i = 0; i < KEYS; i++) {
             expected_new[i] = !bloomery_contains(single, keys[i].data, keys[i].size);
-            assert_ok(bloomery_add(single, keys[i].data, keys[i].size));
+            bool is_new = expected_new[i];
+            assert_ok(i % 2 ? bloomery_add(single, keys[i].data, keys[i].size)
+                            : bloomery_add_if_new(single, keys[i].data, keys[i].size, &is_new));
+            assert_int_equal(is_new, expected_new[i]);
         }
         uint64_t random = c;
         bool answers[KEYS];

@@ -84,7 +84,8 @@ static void test_threads_that_cannot_start_are_done_without(void **state) {
     (void)state;
     const bloomery_kind kinds[] = {BLOOMERY_FIXED, BLOOMERY_FROZEN};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        bloomery_options options = {.kind = kinds[i], .size_to_fit = true, .threads = 3};
+        bloomery_options options = {
+            .kind = kinds[i], .capacity = 2000000, .size_to_fit = true, .threads = 3};
         assert_true(sweep(finish_without_threads, &options, FAULT_SYSTEM) > 0);
     }
 }
