@@ -38,10 +38,9 @@ static void hash_one(const batch *key, unsigned width, uint64_t *hash) {
 static void hash_many(const batch *keys, unsigned width, uint64_t *hashes) {
     size_t done = 0;
 #ifdef __x86_64__
-    if (width % 2 == 0 && blm_kernel()->level >= CPU_AVX2) {
-        done = keys->count - keys->count % 4;
-        batch first = batch_slice(keys, 0, done);
-        blm_murmur3_avx2(&first, width, hashes);
+    cpu_level level = blm_kernel()->level;
+    if (width % 2 == 0 && level >= CPU_AVX2) {
+        done = (level == CPU_AVX512 ? blm_murmur3_avx512 : blm_murmur3_avx2)(keys, width, hashes);
     }
 #endif
     batch rest = batch_slice(keys, done, SIZE_MAX);

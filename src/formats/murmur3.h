@@ -9,7 +9,9 @@
  * key followed by the byte 1. */
 hasher blm_murmur3;
 
-/* For a multiple of four keys, and a width of 2 or 4 words. */
-void blm_murmur3_avx2(const batch *keys, unsigned width, uint64_t *hashes);
+/* For a width of 2 or 4 words. Hashes the keys that fill whole vectors, and returns their number.
+ */
+size_t blm_murmur3_avx2(const batch *keys, unsigned width, uint64_t *hashes);
+size_t blm_murmur3_avx512(const batch *keys, unsigned width, uint64_t *hashes);
 
 #endif

@@ -30,12 +30,8 @@ ALWAYS_INLINE void store_hashes(uint64_t *hashes, const words *hash, unsigned wi
 
 #include "murmur3_template.h"
 
-void blm_murmur3_avx2(const batch *keys, unsigned width, uint64_t *hashes) {
-    if (width == 2) {
-        hash_groups(keys, 2, hashes);
-    } else {
-        hash_groups(keys, 4, hashes);
-    }
+size_t blm_murmur3_avx2(const batch *keys, unsigned width, uint64_t *hashes) {
+    return hash_whole_vectors(keys, width, hashes);
 }
 
 #endif

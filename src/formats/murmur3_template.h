@@ -215,3 +215,13 @@ ALWAYS_INLINE void hash_groups(const batch *keys, unsigned width, uint64_t *hash
         hash_group(&group, width, hashes + start * width);
     }
 }
+
+ALWAYS_INLINE size_t hash_whole_vectors(const batch *keys, unsigned width, uint64_t *hashes) {
+    batch whole = batch_slice(keys, 0, keys->count - keys->count % VECTOR_KEYS);
+    if (width == 2) {
+        hash_groups(&whole, 2, hashes);
+    } else {
+        hash_groups(&whole, 4, hashes);
+    }
+    return whole.count;
+}

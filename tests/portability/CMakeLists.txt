@@ -13,7 +13,8 @@ add_dependencies(portable_tests samples)
 # Tests the AVX-512 kernel's source on a CPU that has only AVX2. qemu does not emulate AVX-512.
 option(BLOOMERY_EMULATE_AVX512 "Compile the AVX-512 kernel against SIMDe, and choose it" OFF)
 if(BLOOMERY_EMULATE_AVX512)
-  set(kernels ${PROJECT_SOURCE_DIR}/src/kernels)
-  set_property(SOURCE ${kernels}/avx512.c ${kernels}/dispatch.c TARGET_DIRECTORY bloomery_objects
+  set(sources kernels/avx512.c kernels/dispatch.c formats/murmur3_avx512.c)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
+  set_property(SOURCE ${sources} TARGET_DIRECTORY bloomery_objects
     PROPERTY COMPILE_OPTIONS -mavx2 -Wno-psabi -include ${CMAKE_CURRENT_SOURCE_DIR}/emulate_avx512.h)
 endif()
