@@ -1,6 +1,7 @@
 /* The headline races with Boost.Bloom and libbloom, and the chart of them. */
 #include "harness/cells.h"
 
+#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,9 @@
 static void print_memory_limit(void) {
     enum { BYTES = 128 << 20, LINE = 64, READS = 20000000, AHEAD = 32, HUGE_PAGE = 2 << 20 };
     uint8_t *table = aligned_alloc(HUGE_PAGE, BYTES);
-    require(table ? BLOOMERY_OK : BLOOMERY_ERROR_NO_MEMORY);
+    if (!table) {
+        errx(1, "out of memory");
+    }
     madvise(table, BYTES, MADV_HUGEPAGE);
     memset(table, 1, BYTES);
     size_t offsets[AHEAD] = {0};

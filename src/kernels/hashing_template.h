@@ -4,7 +4,7 @@ enum {
     BLOCK_KEYS = 64,
     ITEMS_AHEAD = 6 * BLOCK_KEYS, /* how early the caller's array is fetched, */
     BYTES_AHEAD = 2 * BLOCK_KEYS, /* and the bytes that it points to */
-    VECTOR_WORDS = sizeof(words) / sizeof(uint64_t),
+    VECTOR_WORDS = sizeof(words) / 8,
     STEP = 8, /* keys that the batch loop takes at once */
     STEP_VECTORS = STEP / VECTOR_WORDS
 };

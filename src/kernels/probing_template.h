@@ -1,6 +1,6 @@
 /* Reading and changing the lines of one key, of bits or of counters. */
 
-enum { VECTOR_LANES = sizeof(lanes) / sizeof(uint64_t), ALL_HIT = (1 << VECTOR_LANES) - 1 };
+enum { VECTOR_LANES = sizeof(lanes) / 8, ALL_HIT = (1 << VECTOR_LANES) - 1 };
 
 /* What the compiler may assume of a layer. Each loop is compiled for constant traits. */
 typedef struct traits {
@@ -14,7 +14,8 @@ static const traits two_lines = {.spread = 2};
 static const traits any_lines = {.has_gaps = true};
 static const traits any_counters = {.has_gaps = true, .has_counters = true};
 
-#define FOR_EACH_PART(lane) UNROLLED for (unsigned lane = 0; (lane) < LANES; (lane) += VECTOR_LANES)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare */
+#define FOR_EACH_PART(lane) UNROLLED for (unsigned lane = 0; lane < LANES; lane += VECTOR_LANES)
 
 ALWAYS_INLINE lanes load_lanes(const uint8_t *line, unsigned plane, unsigned lane) {
     lanes value;

@@ -136,7 +136,7 @@ ALWAYS_INLINE void bit_array_run(const layer *self, const batch *keys, hasher *h
                                  bool adds, bool *answers) {
     const bit_array array = bit_array_of(self);
     if (keys->count == 1) {
-        uint64_t scratch[MAX_HASH_WORDS];
+        uint64_t scratch[MAX_HASH_WORDS] = {0};
         const batch hashed = batch_hashed(keys, hash, self->seed, array.shape.hash_words, scratch);
         bool found = run_one(&array, rule, hashed.items, adds);
         if (answers) {

@@ -75,7 +75,8 @@ static uint64_t false_positives(bloomery_filter *filter, pattern keys, uint64_t 
                                 uint64_t probes) {
     run(filter, keys, 0, count, true);
     assert_int_equal(run(filter, keys, 0, count, false), count);
-    return run(filter, keys, count, probes, false);
+    uint64_t first_absent = count;
+    return run(filter, keys, first_absent, probes, false);
 }
 
 static void keep_promise(bloomery_options options, pattern keys, uint64_t probes) {
