@@ -1,4 +1,4 @@
-#include "input/input.h"
+#include "input/sample.h"
 #include "options.h"
 #include "quantity.h"
 #include "report.h"
@@ -6,6 +6,7 @@
 
 #include <bloomery_keys.h>
 
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
@@ -81,6 +82,34 @@ static void add_file_or_folder(path_list *list, const char *path) {
     }
 }
 
+/* ---- Tables ---------------------------------------------------------------------------------- */
+
+static size_t count_leading(bloomery_key text, int (*is_wanted)(int)) {
+    size_t count = 0;
+    while (count < text.size && is_wanted(((const unsigned char *)text.data)[count])) {
+        count++;
+    }
+    return count;
+}
+
+/* As `uniq -c` prints it: "   4711 letmein". */
+static bool starts_with_count(bloomery_key line) {
+    bloomery_key text = without_outer_blanks(line);
+    size_t digits = count_leading(text, isdigit);
+    return text.data != line.data && digits < text.size && ((const char *)text.data)[digits] == ' ';
+}
+
+/* The builder reads a hash and its count with any mark between them. */
+static bool is_row(bloomery_key line) {
+    enum { SHORTEST_HASH = 27 };
+    return starts_with_count(line) ||
+           (looks_like_csv(line) &&
+            count_leading(without_outer_blanks(line), isxdigit) < SHORTEST_HASH);
+}
+
+static const row_test rows_among_passwords = {
+    is_row, "give just the passwords, or their --column, or take whole lines with --plain"};
+
 /* ---- Reading --------------------------------------------------------------------------------- */
 
 typedef struct reading {
@@ -118,6 +147,7 @@ static void read_lists(const arguments *given, path_list list, reading state) {
     input from = given_input(given, 0);
     from.paths = list.paths;
     from.path_count = list.count;
+    from.needs_column = state.is_plain ? NULL : &rows_among_passwords;
     if (list.count > 0) {
         read_input(&from, &(batch_handler){.context = &state, .deliver = deliver});
     }

@@ -3,6 +3,7 @@
 #include "quantity.h"
 #include "report.h"
 #include "stores/store.h"
+#include "url_rows.h"
 
 #include <bloomery_keys.h>
 
@@ -106,6 +107,7 @@ static store *create_store(const arguments *given) {
 
 static int run(const arguments *given) {
     input lists = given_input(given, 0);
+    lists.needs_column = &rows_in_blocklist;
     building state = {.filter = create_store(given)};
     read_input(&lists, &(batch_handler){.context = &state, .prepare = prepare, .deliver = deliver});
     report_tallies(&state);

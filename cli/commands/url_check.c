@@ -3,6 +3,7 @@
 #include "output.h"
 #include "quantity.h"
 #include "report.h"
+#include "url_rows.h"
 
 #include <bloomery_keys.h>
 
@@ -79,6 +80,7 @@ static void tick(void *context) {
 
 static int run(const arguments *given) {
     input urls = given_input(given, 1);
+    urls.needs_column = &rows_among_urls;
     screening self = {.path = given->operands[0], .matches = given_matches(given)};
     open_files(&self);
     open_monitor(&self, given);

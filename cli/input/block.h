@@ -28,6 +28,7 @@ typedef struct block {
     buffer scratch;
 
     bool starts_text;
+    bool ends_text;
     uint64_t first_line; /* known when its turn to be delivered comes */
     uint64_t line_ends;
     bloomery_key header; /* of a table, if it is in this block */

@@ -18,10 +18,6 @@ void close_cutter(cutter *self) {
     free(self->rest.bytes);
 }
 
-static bool has_column(const input *from) {
-    return from->column.name != NULL || from->column.number > 0;
-}
-
 static void reject_as_too_long(block *whole, const char *start) {
     reject_line(whole, start, "is longer than the limit of %zu MiB; is this a list of keys%s?",
                 MAX_LINE_BYTES >> 20, whole->batch.separator == '\n' ? ", or does it need -z" : "");
@@ -107,6 +103,7 @@ bool cut_block(cutter *self, block *into) {
     append(&into->text, self->rest.bytes, self->rest.size);
 
     size_t end = self->rows != NULL ? read_rows(self, into) : read_lines(self, into);
+    into->ends_text = !self->is_in_text;
     self->has_ended = into->rejected != NULL;
     self->rest.size = 0;
     if (!self->has_ended) {

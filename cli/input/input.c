@@ -6,6 +6,7 @@
 #include "parser.h"
 #include "progress.h"
 #include "report.h"
+#include "sample.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -39,6 +40,7 @@ struct reader {
 
     pthread_mutex_t delivering;
     uint64_t lines_in_text;
+    sample sample;
     uint64_t lines_delivered;
     uint64_t ticked_ms;
     progress progress;
@@ -77,8 +79,15 @@ static bool deliver(const batch_handler *handler, block *ready) {
 
 static bool deliver_in_turn(reader *self, block *ready) {
     pthread_mutex_lock(&self->delivering);
-    self->lines_in_text = ready->starts_text ? 0 : self->lines_in_text;
+    if (ready->starts_text) {
+        self->lines_in_text = 0;
+        self->sample = (sample){0};
+    }
     ready->first_line = self->lines_in_text + 1;
+    const input *from = &self->cutter.input;
+    if (from->needs_column != NULL && !has_column(from)) {
+        sample_lines(&self->sample, from->needs_column, &ready->batch, ready->ends_text);
+    }
     bool goes_on = deliver(&self->handler, ready);
     if (goes_on && ready->rejected != NULL) {
         fail("%s:%" PRIu64 ": %s", ready->batch.name, line_number_at(ready, ready->rejected),

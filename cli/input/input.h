@@ -17,6 +17,12 @@ typedef struct column_choice {
     bool has_header;
 } column_choice;
 
+/* For a command to which the whole row of a table means nothing; see sample.h. */
+typedef struct row_test {
+    bool (*is_row)(bloomery_key line);
+    const char *remedy;
+} row_test;
+
 typedef struct input {
     char *const *paths; /* "-" is standard input */
     size_t path_count;
@@ -24,7 +30,8 @@ typedef struct input {
     size_t literal_count;
     char separator; /* newline, or NUL */
     column_choice column;
-    bloomery_key_type key_type; /* default: a key is the bytes of its line */
+    const row_test *needs_column; /* NULL: any line will do */
+    bloomery_key_type key_type;   /* default: a key is the bytes of its line */
     bool keeps_empty_lines;
     bool prints_lines; /* so progress is not drawn on the terminal that they go to */
 } input;
@@ -59,6 +66,10 @@ input given_input(const arguments *given, size_t first_operand);
 uint64_t input_bytes(const input *from);
 
 bool reads_standard_input(const input *from);
+
+static inline bool has_column(const input *from) {
+    return from->column.name != NULL || from->column.number > 0;
+}
 
 /* Returns when all is delivered or `deliver` has stopped it, and fails on any bad input. */
 void read_input(const input *from, const batch_handler *handler);

@@ -27,9 +27,6 @@ static bloomery_skip vet_bare_host(span host, bool has_path) {
     if (is_local_name(host)) {
         return BLOOMERY_SKIP_LOCAL_NAME;
     }
-    if (host.start[0] != '[' && !is_host_name(host)) {
-        return BLOOMERY_SKIP_UNRECOGNISED;
-    }
     if (host.start[0] != '[' && !has_byte(host, '.')) {
         return has_path ? BLOOMERY_SKIP_PATTERN : BLOOMERY_SKIP_PUBLIC_SUFFIX;
     }
@@ -51,13 +48,11 @@ static bloomery_skip vet(canonical_url url) {
     if (!has_path && has_byte(url.host, '.') && blm_is_public_suffix(url.host)) {
         return BLOOMERY_SKIP_PUBLIC_SUFFIX;
     }
-    if (span_is_empty(url.scheme)) {
-        return vet_bare_host(url.host, has_path);
+    /* No URL would ever match a defanged evil[.]example, or a name with the rest of its row. */
+    if (url.host.start[0] != '[' && !is_host_name(url.host)) {
+        return BLOOMERY_SKIP_UNRECOGNISED;
     }
-    /* A bracket is the mark of a defanged name, evil[.]example, which no URL would ever match. */
-    return memmem(url.host.start, span_size(url.host), "%5B", 3) != NULL
-               ? BLOOMERY_SKIP_UNRECOGNISED
-               : BLOOMERY_SKIP_NONE;
+    return span_is_empty(url.scheme) ? vet_bare_host(url.host, has_path) : BLOOMERY_SKIP_NONE;
 }
 
 bloomery_skip blm_add_entry(entry_list *list, span text) {

@@ -97,6 +97,22 @@ def test_lines_that_may_not_match_as_meant_are_reported(bloomery):
     assert "UTF-8" in report and "space" in report and "too long" in report
 
 
+@pytest.mark.parametrize("form", ["{},7", "7;{}", "{}\t7", '"{}"', "     7 {}"])
+def test_a_table_is_not_taken_for_passwords(bloomery, is_listed, form):
+    Path("table").write_text("".join(form.format(word) + "\n" for word in LEAKED))
+    message = bloomery("password", "build", "-o", "f", "table", status=2).stderr
+    assert b"table:1: most lines look like the rows" in message and b"hunter2" not in message
+    bloomery("password", "build", "-o", "f", "--plain", "table")
+    assert is_listed(form.format("hunter2"))
+
+
+def test_a_table_gives_its_column_or_its_hashes(bloomery, pwned, is_listed):
+    bloomery("password", "build", "-o", "g", stdin="\n".join(ROWS).replace(":", ","))
+    assert Path("g").read_bytes() == pwned
+    bloomery("password", "build", "-o", "f", "--column", 1, stdin="letmein,7\nqwerty,5\n")
+    assert is_listed("letmein") and not is_listed("letmein,7")
+
+
 def test_a_piped_plain_list_may_come_before_ntlm(bloomery, is_listed):
     Path("ntlm.txt").write_text(f"{NTLM_OF_PASSWORD}:3\n")
     bloomery("password", "build", "-o", "f", "-", "ntlm.txt", stdin="bloomery\n")

@@ -74,6 +74,47 @@ def test_check_takes_a_column(bloomery, report):
     assert printed == b"ada,http://ads.example/\n"
 
 
+@pytest.mark.parametrize("rows", [2, 30_000])
+@pytest.mark.parametrize("header", [[], ["# export", "url{}threat"]])
+@pytest.mark.parametrize("mark", ",;\t ")
+def test_a_table_needs_its_column(bloomery, report, mark, header, rows):
+    urls = [f"http://evil.example/{number}" for number in range(rows)]
+    table = [line.format(mark) for line in header] + [f"{url}{mark}malware" for url in urls]
+    Path("table").write_bytes(text_of(table))
+    message = f"table:{2 if header else 1}: most lines look like the rows of a table".encode()
+    assert message in bloomery("url", "build", "-o", "g", "list.txt", "table", status=2).stderr
+    refused = bloomery("url", "check", "-v", "f", "table", status=2)
+    assert message in refused.stderr and refused.stdout == b""
+    bloomery("url", "check", "f", stdin=text_of(table), status=2)
+
+    bloomery("url", "build", "-o", "g", "--column", 1, "--delimiter", mark, "table")
+    assert bloomery("url", "check", "g", stdin=text_of(urls)).stdout == text_of(urls)
+
+
+def test_quoted_urls_do_not_pass_unchecked(bloomery, report):
+    quoted = text_of(f'"{url}"' for url in LISTED)
+    assert b"--column" in bloomery("url", "check", "f", stdin=quoted, status=2).stderr
+    assert bloomery("url", "check", "f", "--column", 1, stdin=quoted).stdout == quoted
+
+
+def test_urls_may_hold_commas(bloomery):
+    with_commas = ["http://a.example/1,2", "http://a.example/3,4"]
+    whole_lines = ["--column", 1, "--delimiter", "tab"]
+    for urls, options in [(with_commas + ["b.example"], []), (with_commas, whole_lines)]:
+        bloomery("url", "build", "-o", "f", *options, stdin=text_of(urls))
+        assert bloomery("url", "check", "f", *options, stdin=text_of(urls)).stdout == text_of(urls)
+        bloomery("url", "check", "f", "-k", "http://a.example/1", status=1)
+
+
+@pytest.mark.parametrize(
+    "form", ["0.0.0.0\t{} # a, b", "||{}^$all,important", '"7","a b","http://{}/"', "7,http://{},x"]
+)
+def test_a_known_form_with_fields_is_no_table(bloomery, form):
+    hosts = [f"evil{number}.example" for number in range(200)]
+    bloomery("url", "build", "-o", "f", stdin=text_of(map(form.format, hosts)))
+    assert bloomery("url", "check", "f", stdin=text_of(hosts)).stdout == text_of(hosts)
+
+
 def test_every_way_of_saving_gives_the_same_files(bloomery, report):
     windows = BLOCKLIST.replace("\n", "\r\n")
     for saved in [windows.encode("utf-8-sig"), windows.encode("utf-16"),

@@ -133,7 +133,8 @@ static void skips_what_would_block_the_innocent(void **state) {
                                    "a.example$script"},
         [BLOOMERY_SKIP_CONDITION] = {"||a.example^$third-party", "||a.example^$all,badfilter"},
         [BLOOMERY_SKIP_UNRECOGNISED] = {"someone@a.example", "see a.example", "id,date,url",
-                                        "hxxp://a[.]example/", "<html>", "http://"},
+                                        "hxxp://a[.]example/", "<html>", "http://",
+                                        "http://a.example,malware"},
     };
     for (size_t reason = 0; reason < COUNT_OF(cases); reason++) {
         for (const char *const *line = cases[reason]; *line != NULL; line++) {
