@@ -219,9 +219,7 @@ static int run(const arguments *given) {
 
     bloomery_filter *filter;
     require_built(bloomery_password_builder_finish(builder, &filter), output);
-    int lock = lock_file(output);
-    write_filter(filter, output);
-    unlock_file(lock);
+    replace_filter(filter, output);
     bloomery_free(filter);
     bloomery_password_builder_free(builder);
     return EXIT_YES;

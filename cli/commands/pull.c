@@ -9,9 +9,7 @@ static int run(const arguments *given) {
     cluster *servers = open_cluster(given->operands[0]);
     bloomery_filter *filter = pull_filter(servers);
     close_cluster(servers);
-    int lock = lock_file(path);
-    write_filter(filter, path);
-    unlock_file(lock);
+    replace_filter(filter, path);
     bloomery_free(filter);
     return EXIT_YES;
 }

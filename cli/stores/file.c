@@ -11,7 +11,6 @@
 typedef struct file_store {
     store store;
     bloomery_stats description;
-    store_mode mode;
     int lock;
     bool is_overfull;
     atomic_flag has_fault;
@@ -68,10 +67,7 @@ static void get_stats(store *base, bloomery_stats *stats) {
 static void commit(store *base) {
     file_store *self = (file_store *)base;
     require_room(bloomery_finish(base->filter), base->filter, base->name);
-    if (self->mode == STORE_CREATE) {
-        self->lock = lock_file(base->name);
-    }
-    write_filter(base->filter, base->name);
+    replace_filter(base->filter, base->name);
     if (self->is_overfull) {
         note("%s: holds more keys than -n, so its rate is worse than asked; raise -n", base->name);
     }
@@ -113,7 +109,6 @@ static bloomery_filter *create_filter(const store_request *request) {
 
 store *open_file_store(const store_request *request) {
     file_store *self = allocate(1, sizeof *self);
-    self->mode = request->mode;
     self->lock = NO_LOCK;
     if (request->mode == STORE_UPDATE) {
         check_updatable(request->name);

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,6 +25,24 @@ bool is_stream(const char *path) {
 static bool is_device(const char *path) {
     struct stat facts;
     return stat(path, &facts) == 0 && S_ISCHR(facts.st_mode);
+}
+
+/* realpath fails on a link to a filter that is yet to be made. */
+char *follow_links(const char *path) {
+    enum { MAX_LINKS = 40 };
+    char *current = format_text("%s", path);
+    char target[PATH_MAX];
+    for (int links = 0; links < MAX_LINKS; links++) {
+        int size = (int)readlink(current, target, sizeof target);
+        if (size <= 0) {
+            break;
+        }
+        char *next = target[0] == '/' ? format_text("%.*s", size, target)
+                                      : format_text("%s/%.*s", dirname(current), size, target);
+        free(current);
+        current = next;
+    }
+    return current;
 }
 
 static bloomery_status open_from_stream(bloomery_filter **filter, const char *path,
@@ -59,7 +78,7 @@ bloomery_filter *read_filter(const char *path, bool maps, const bloomery_options
     return filter;
 }
 
-void write_filter(const bloomery_filter *filter, const char *path) {
+static void write_filter(const bloomery_filter *filter, const char *path) {
     if (strcmp(path, "-") != 0) {
         require_ok(bloomery_save(filter, path), path);
         return;
@@ -70,6 +89,30 @@ void write_filter(const bloomery_filter *filter, const char *path) {
     require_ok(bloomery_save_buffer(filter, bytes, size, &size), path);
     write_output(bytes, size);
     free(bytes);
+}
+
+static bool has_index(const char *path) {
+    bloomery_index *index = NULL;
+    bloomery_filter *filter = NULL;
+    bloomery_options any_keys = {.key_type = BLOOMERY_KEYS_ANY};
+    bool result = bloomery_index_map(&index, &filter, path, &any_keys) >= 0 && index != NULL;
+    bloomery_index_free(index);
+    bloomery_free(filter);
+    return result;
+}
+
+void replace_filter(const bloomery_filter *filter, const char *path) {
+    int lock = lock_file(path);
+    char *real_path = follow_links(path);
+    char *index_path = format_text("%s.index", real_path);
+    bool had_index = !is_stream(path) && access(index_path, F_OK) == 0 && has_index(path);
+    write_filter(filter, path);
+    if (had_index && !has_index(path)) {
+        unlink(index_path); /* the new filter is whole, even if this fails */
+    }
+    free(index_path);
+    free(real_path);
+    unlock_file(lock);
 }
 
 void require_room(bloomery_status status, const bloomery_filter *filter, const char *path) {

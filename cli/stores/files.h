@@ -20,8 +20,9 @@ char *follow_links(const char *path);
 /* Opens or maps a filter, with `options->key_type` as --keys gave it. "-" or a pipe is read. */
 bloomery_filter *read_filter(const char *path, bool maps, const bloomery_options *options);
 
-/* Saves a filter. "-" or a pipe is written to, but never a terminal. */
-void write_filter(const bloomery_filter *filter, const char *path);
+/* Saves a filter, under the lock, and removes the exact index of the one that it replaces. "-" or a
+ * pipe is written to. */
+void replace_filter(const bloomery_filter *filter, const char *path);
 
 /* As require_ok, for what an add returns: it also refuses to overfill a filter. */
 void require_room(bloomery_status status, const bloomery_filter *filter, const char *path);

@@ -10,36 +10,19 @@
 
 #include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, LONGEST_PAUSE_US = 50000 };
+enum { LONGEST_PAUSE_US = 50000 };
 
 static struct {
     int descriptor;
     ino_t folder;
     off_t offset;
 } held = {.descriptor = -1};
-
-char *follow_links(const char *path) {
-    char *current = format_text("%s", path);
-    char target[PATH_MAX];
-    for (int links = 0; links < MAX_LINKS; links++) {
-        int size = (int)readlink(current, target, sizeof target);
-        if (size <= 0) {
-            break;
-        }
-        char *next = target[0] == '/' ? format_text("%.*s", size, target)
-                                      : format_text("%s/%.*s", dirname(current), size, target);
-        free(current);
-        current = next;
-    }
-    return current;
-}
 
 static short lock_byte(int folder, int action, short type, off_t offset, const char *path) {
     struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};

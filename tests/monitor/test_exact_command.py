@@ -36,6 +36,23 @@ def test_check_prints_no_false_positive(bloomery, kind):
     assert bloomery("check", "-v", "f", stdin=lines(0, 9000)).stdout.decode() == lines(3000, 9000)
 
 
+@pytest.mark.parametrize("command", ["build", "url build --no-index", "password build"])
+def test_an_index_goes_with_the_filter_that_is_replaced(bloomery, command):
+    os.symlink("f", "link")
+    bloomery("build", "--exact", "-o", "f", stdin="old\n")
+    error_of(bloomery, *command.split(), "-o", "link", "missing")
+    bloomery("verify", "f")
+    bloomery(*command.split(), "-o", "link", stdin="new.example\n")
+    assert sorted(os.listdir()) == ["f", "link"]
+
+
+def test_a_file_that_is_only_named_like_an_index_stays(bloomery):
+    bloomery("build", "--exact", "-o", "f", stdin="old\n")
+    Path("f.index").write_text("notes")
+    bloomery("build", "-o", "f", stdin="new\n")
+    assert Path("f.index").read_text() == "notes"
+
+
 def test_the_key_type_applies_to_the_index(bloomery):
     bloomery("build", "--exact", "--keys", "casefold", "-o", "f", stdin="Ada\n")
     assert bloomery("check", "f", stdin="ADA\nbob\n").stdout == b"ADA\n"
