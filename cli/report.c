@@ -188,7 +188,11 @@ void require_ok(bloomery_status status, const char *subject) {
             remedy = advice[i].remedy;
         }
     }
-    fail("%s: %s; %s", subject, bloomery_last_error(), remedy);
+    const char *cause = bloomery_last_error();
+    if (strstr(cause, "; ") != NULL) {
+        fail("%s: %s", subject, cause); /* it brings a remedy of its own */
+    }
+    fail("%s: %s; %s", subject, cause, remedy);
 }
 
 static void *require_memory(void *memory) {

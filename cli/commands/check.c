@@ -31,10 +31,7 @@ static bool report(void *context, batch *keys) {
 }
 
 static void tick(void *context) {
-    store *filter = ((screening *)context)->filter;
-    if (filter->operations->tick != NULL) {
-        filter->operations->tick(filter);
-    }
+    tick_store(((screening *)context)->filter);
 }
 
 static store_mode mode_for(const char *path) {

@@ -113,8 +113,7 @@ static void explain_layer(const store *filter, const bloomery_stats *description
 
 static bool explain_keys(void *context, batch *keys) {
     const store *filter = context;
-    bloomery_stats description;
-    require_ok(bloomery_describe(local_filter(filter), &description), filter->name);
+    bloomery_stats description = describe_store(filter);
     for (size_t i = 0; i < keys->count; i++) {
         bloomery_key key = keys->keys[i];
         fputs(i > 0 ? "\n" : "", stdout);

@@ -37,17 +37,6 @@ static void choose_capacity(bloomery_options *options, const bloomery_stats *old
     options->size_to_fit = options->window_ms == 0;
 }
 
-/* Lines become passwords or URLs by rules that only their own commands know. */
-static void check_input_can_serve(const store *old) {
-    bloomery_key_type type = old->key_type;
-    if (type == BLOOMERY_KEYS_PASSWORD_SHA1 || type == BLOOMERY_KEYS_PASSWORD_NTLM) {
-        fail("%s: holds passwords, not plain keys; use `bloomery password build`", old->name);
-    }
-    if (type == BLOOMERY_KEYS_URL) {
-        fail("%s: holds URLs, not plain keys; use `bloomery url build`", old->name);
-    }
-}
-
 static void check_index_can_serve(const store *old, const store_request *request,
                                   uint64_t old_seed) {
     if (!is_exact(old)) {
@@ -80,15 +69,14 @@ static int run(const arguments *given) {
     check_updatable(path);
     int lock = lock_file(path);
     store *old = open_store(&request);
-    bloomery_stats before;
-    require_ok(bloomery_describe(local_filter(old), &before), path);
+    bloomery_stats before = describe_store(old);
 
     request.mode = STORE_CREATE;
     request.exact |= is_exact(old);
     request.options = next_options(given, &before);
     choose_capacity(&request.options, &before);
     if (has_input || !is_exact(old)) {
-        check_input_can_serve(old);
+        require_plain_keys(old);
     }
     if (!has_input) {
         check_index_can_serve(old, &request, before.seed);

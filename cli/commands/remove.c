@@ -28,8 +28,7 @@ static int run(const arguments *given) {
     input keys = given_input(given, 1);
     store_request request = given_store_request(given, given->operands[0], STORE_UPDATE);
     removal self = {.filter = open_store(&request)};
-    bloomery_stats description;
-    require_ok(bloomery_describe(local_filter(self.filter), &description), self.filter->name);
+    bloomery_stats description = describe_store(self.filter);
     if (description.kind != BLOOMERY_COUNTING) {
         fail("%s: a %s filter cannot lose keys; build one with --kind counting", self.filter->name,
              bloomery_kind_name(description.kind));

@@ -8,8 +8,7 @@ static int run(const arguments *given) {
     store_request request = given_store_request(given, given->operands[0], STORE_READ);
     request.ignores_keys = true;
     store *filter = open_store(&request);
-    bloomery_stats description;
-    require_ok(bloomery_describe(local_filter(filter), &description), filter->name);
+    bloomery_stats description = describe_store(filter);
     if (filter->operations->verify != NULL) {
         filter->operations->verify(filter);
     }

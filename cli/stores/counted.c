@@ -31,10 +31,7 @@ static void check_keys(store *base, batch *keys) {
 }
 
 static void tick(store *base) {
-    store *inner = ((counted_store *)base)->inner;
-    if (inner->operations->tick != NULL) {
-        inner->operations->tick(inner);
-    }
+    tick_store(((counted_store *)base)->inner);
     update_metrics();
 }
 

@@ -27,19 +27,21 @@ bloomery_key_type unrecorded_key_type(bloomery_format format, const char *name) 
     return BLOOMERY_KEYS_BYTES;
 }
 
-static void settle_key_type(store *opened, const store_request *request) {
-    bloomery_key_type type = opened->key_type;
-    if (type == BLOOMERY_KEYS_UNRECORDED) {
-        bloomery_stats description;
-        require_ok(bloomery_describe(local_filter(opened), &description), opened->name);
-        opened->key_type = unrecorded_key_type(description.format, opened->name);
-    }
-    bool holds_passwords =
-        type == BLOOMERY_KEYS_PASSWORD_SHA1 || type == BLOOMERY_KEYS_PASSWORD_NTLM;
-    if ((holds_passwords || type == BLOOMERY_KEYS_URL) && request->options.key_type != type) {
+void require_plain_keys(const store *any) {
+    bool holds_passwords = any->key_type == BLOOMERY_KEYS_PASSWORD_SHA1 ||
+                           any->key_type == BLOOMERY_KEYS_PASSWORD_NTLM;
+    if (holds_passwords || any->key_type == BLOOMERY_KEYS_URL) {
         const char *family = holds_passwords ? "password" : "url";
         fail("%s: holds %s, not plain keys; use `bloomery %s check` or `bloomery %s build`",
-             opened->name, holds_passwords ? "passwords" : "URLs", family, family);
+             any->name, holds_passwords ? "passwords" : "URLs", family, family);
+    }
+}
+
+static void settle_key_type(store *opened, const store_request *request) {
+    if (opened->key_type == BLOOMERY_KEYS_UNRECORDED) {
+        opened->key_type = unrecorded_key_type(describe_store(opened).format, opened->name);
+    } else if (opened->key_type != request->options.key_type) {
+        require_plain_keys(opened);
     }
 }
 
@@ -59,7 +61,13 @@ const bloomery_filter *local_filter(const store *from) {
     return from->filter;
 }
 
-static void tick_store(void *context) {
+bloomery_stats describe_store(const store *local) {
+    bloomery_stats description;
+    require_ok(bloomery_describe(local_filter(local), &description), local->name);
+    return description;
+}
+
+void tick_store(void *context) {
     store *self = context;
     if (self->operations->tick != NULL) {
         self->operations->tick(self);

@@ -67,6 +67,15 @@ bloomery_key_type unrecorded_key_type(bloomery_format format, const char *name);
 /* The store's filter, for work that a server cannot do. */
 const bloomery_filter *local_filter(const store *from);
 
+/* The settings of that filter. Unlike `stats`, it does not read the tables. */
+bloomery_stats describe_store(const store *local);
+
+/* Lines become passwords or URLs by rules that only their own commands know. */
+void require_plain_keys(const store *any);
+
+/* Calls the `tick` of the store that `context` is, if it has one. */
+void tick_store(void *context);
+
 /* Reads the input, in the store's key type, into the store. Does not commit. */
 void add_input(store *to, input from);
 

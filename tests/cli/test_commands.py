@@ -98,7 +98,10 @@ def test_a_full_filter_refuses_and_stays_as_it_was(bloomery, kind):
 
 def test_a_frozen_filter_refuses_more_keys(bloomery):
     bloomery("build", "-o", "f", "--kind", "frozen", stdin="a\n")
-    assert_one_line(bloomery("add", "f", "-k", "b", status=2), "frozen", "build it again")
+    for words in ["add", "f", "-k", "b"], ["merge", "-o", "g", "f", "f"]:
+        result = bloomery(*words, status=2)
+        assert_one_line(result, "a frozen filter cannot change; build it")
+        assert result.stderr.count(b"build it") == 1
 
 
 def test_remove_takes_one_occurrence_and_names_absent_keys(bloomery):

@@ -124,3 +124,10 @@ def test_a_failed_rebuild_leaves_the_filter(bloomery):
         result = bloomery("rebuild", *arguments.split(), stdin=keys, status=2)
         assert cause.encode() in result.stderr
     assert Path("f").read_bytes() == before and os.listdir() == ["f"]
+
+
+@pytest.mark.parametrize("given", [[], ["-"]])
+def test_rebuild_leaves_passwords_to_their_own_command(bloomery, given):
+    bloomery("password", "build", "-o", "f", stdin="letmein\n")
+    message = bloomery("rebuild", "f", *given, stdin="qwerty\n", status=2).stderr
+    assert b"password build" in message and b"--keys" not in message
