@@ -183,7 +183,7 @@ static void report_tallies(const bloomery_password_builder *builder, const char 
     static const char *const labels[] = {
         [BLOOMERY_TALLY_HASHES] = "hashes kept",
         [BLOOMERY_TALLY_PLAIN] = "plain passwords kept",
-        [BLOOMERY_TALLY_NOT_UTF8] = "of those, not in UTF-8, so they match only the same bytes",
+        [BLOOMERY_TALLY_NOT_UTF8] = "of those, not in UTF-8, so they count as Latin-1 too",
         [BLOOMERY_TALLY_SPACED] = "of those, with a space at an end, which is part of the password",
         [BLOOMERY_TALLY_TOO_RARE] = "hashes left out for their count",
         [BLOOMERY_TALLY_TOO_LONG] = "lines left out as too long for a password",

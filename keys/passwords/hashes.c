@@ -4,6 +4,7 @@
 
 #include <nettle/md4.h>
 #include <nettle/sha1.h>
+#include <utf8proc.h>
 
 /* Normal form C is at most three times as long. */
 enum { LONGEST_FORM = 3 * BLOOMERY_MAX_PASSWORD_BYTES };
@@ -31,18 +32,31 @@ static void hash_ntlm(span password, password_hash *hash) {
     md4_digest(&context, NTLM_BYTES, hash->bytes);
 }
 
+/* What the password is in UTF-8 and normal form C. Older lists and terminals use Latin-1, whose
+ * bytes are code points that are in that form already. */
+static span normal_form(span password, int32_t *work) {
+    size_t size = 0;
+    if (blm_is_utf8(password)) {
+        return blm_normalise(password, KEEP_CASE, work, &size) < 0 ? password : span_of(work, size);
+    }
+    for (const uint8_t *at = password.start; at < password.end; at++) {
+        size += (size_t)utf8proc_encode_char(*at, (uint8_t *)work + size);
+    }
+    return span_of(work, size);
+}
+
 size_t blm_hash_password(bloomery_key_type type, span password,
                          password_hash hashes[MOST_PASSWORD_FORMS]) {
     void (*hash)(span, password_hash *) =
         type == BLOOMERY_KEYS_PASSWORD_NTLM ? hash_ntlm : hash_sha1;
     hash(password, &hashes[0]);
 
-    int32_t normal[NORMALISING_ROOM(BLOOMERY_MAX_PASSWORD_BYTES)];
-    size_t size;
-    if (is_ascii(password) || blm_normalise(password, KEEP_CASE, normal, &size) < 0 ||
-        (size == span_size(password) && memcmp(normal, password.start, size) == 0)) {
+    int32_t work[NORMALISING_ROOM(BLOOMERY_MAX_PASSWORD_BYTES)];
+    span normal = is_ascii(password) ? password : normal_form(password, work);
+    if (span_size(normal) == span_size(password) &&
+        memcmp(normal.start, password.start, span_size(normal)) == 0) {
         return 1;
     }
-    hash(span_of(normal, size), &hashes[1]);
+    hash(normal, &hashes[1]);
     return 2;
 }

@@ -113,6 +113,14 @@ def test_a_table_gives_its_column_or_its_hashes(bloomery, pwned, is_listed):
     assert is_listed("letmein") and not is_listed("letmein,7")
 
 
+def test_latin_1_and_utf_8_spell_the_same_password(bloomery, is_listed):
+    lists = "pässword\n".encode("latin-1") + "contraseña\n".encode()
+    bloomery("password", "build", "-o", "f", "-p", "1e-9", stdin=lists)
+    for encoding in "latin-1", "utf-8":
+        assert is_listed("pässword".encode(encoding)) and is_listed("contraseña".encode(encoding))
+        assert not is_listed("pösswörd".encode(encoding))
+
+
 def test_a_piped_plain_list_may_come_before_ntlm(bloomery, is_listed):
     Path("ntlm.txt").write_text(f"{NTLM_OF_PASSWORD}:3\n")
     bloomery("password", "build", "-o", "f", "-", "ntlm.txt", stdin="bloomery\n")
