@@ -61,7 +61,7 @@ static bool is_clutter(const char *path) {
 static void name_member(archive_stream *self, const char *path) {
     const char *outer = self->stream.below->name;
     if (strcmp(path, "[Content_Types].xml") == 0 || strcmp(path, "META-INF/manifest.xml") == 0) {
-        fail("%s: is a spreadsheet or a document, not text; save it as CSV", outer);
+        fail("%s: is " OFFICE_REFUSAL, outer);
     }
     free(self->label);
     self->label = format_text("%s(%s)", outer, path);

@@ -14,22 +14,28 @@ typedef struct signature {
     size_t size;
     size_t offset;
     packing format;
+    const char *refusal; /* for what is neither text nor packed text */
 } signature;
 
 static const signature signatures[] = {
-    {"\x1f\x8b\x08", 3, 0, GZIP},
-    {"BZh?1AY&SY", 10, 0, BZIP2},
-    {"BZh?\x17rE8P\x90", 10, 0, BZIP2}, /* an empty one */
-    {"\xfd\x37zXZ", 5, 0, XZ},
-    {"\x28\xb5\x2f\xfd", 4, 0, ZSTD},
-    {"\x50\x2a\x4d\x18", 4, 0, ZSTD}, /* as pzstd writes it */
-    {"\x04\x22\x4d\x18", 4, 0, LZ4},
-    {"ustar\0", 6, 257, TAR},
-    {"ustar  \0", 8, 257, TAR},
-    {"PK\x03\x04", 4, 0, ZIP},
-    {"PK\x05\x06", 4, 0, ZIP}, /* an empty one */
-    {"7z\xbc\xaf\x27\x1c", 6, 0, SEVEN_ZIP},
-    {FILTER_MAGIC, sizeof FILTER_MAGIC - 1, 0, FILTER},
+    {"\x1f\x8b\x08", 3, 0, GZIP, NULL},
+    {"BZh?1AY&SY", 10, 0, BZIP2, NULL},
+    {"BZh?\x17rE8P\x90", 10, 0, BZIP2, NULL}, /* an empty one */
+    {"\xfd\x37zXZ", 5, 0, XZ, NULL},
+    {"\x28\xb5\x2f\xfd", 4, 0, ZSTD, NULL},
+    {"\x50\x2a\x4d\x18", 4, 0, ZSTD, NULL}, /* as pzstd writes it */
+    {"\x04\x22\x4d\x18", 4, 0, LZ4, NULL},
+    {"ustar\0", 6, 257, TAR, NULL},
+    {"ustar  \0", 8, 257, TAR, NULL},
+    {"PK\x03\x04", 4, 0, ZIP, NULL},
+    {"PK\x05\x06", 4, 0, ZIP, NULL}, /* an empty one */
+    {"7z\xbc\xaf\x27\x1c", 6, 0, SEVEN_ZIP, NULL},
+    {FILTER_MAGIC, sizeof FILTER_MAGIC - 1, 0, PLAIN,
+     "a filter, not a list of keys; check the order of the arguments"},
+    {"\211BLI\r\n", 6, 0, PLAIN, "an exact index, not a list of keys; leave it out"},
+    {"\xd0\xcf\x11\xe0", 4, 0, PLAIN, OFFICE_REFUSAL},
+    {"PAR1\x15", 5, 0, PLAIN, "a Parquet file, not text; export it as CSV"},
+    {"SQLite format 3", 16, 0, PLAIN, "an SQLite database, not text; export it as CSV"},
 };
 
 static const struct {
@@ -110,6 +116,9 @@ static bool goes_on_as_text(const stream *from, size_t start) {
 static packing packing_of(const stream *from) {
     for (const signature *each = signatures; each < signatures + COUNT_OF(signatures); each++) {
         if (has_signature(from, each) && !goes_on_as_text(from, each->offset + each->size)) {
+            if (each->refusal != NULL) {
+                fail("%s: is %s", from->name, each->refusal);
+            }
             return each->format;
         }
     }
@@ -184,10 +193,6 @@ bool next_text(source *from) {
         if (format == PLAIN) {
             from->top = decoded(from->top, from->separator);
             return true;
-        }
-        if (format == FILTER) {
-            fail("%s: is a filter, not a list of keys; check the order of the arguments",
-                 from->top->name);
         }
         if (depth_of(from->top) == MAX_NESTING) {
             fail("%s: packed more than %d levels deep; unpack it first", from->top->name,

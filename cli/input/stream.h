@@ -40,7 +40,9 @@ _Noreturn void fail_to_unpack(const stream *packed, const char *cause);
 /* How a native filter file begins; see docs/format.md. */
 #define FILTER_MAGIC "\211BLOOM"
 
-typedef enum packing { PLAIN, GZIP, BZIP2, XZ, ZSTD, LZ4, TAR, ZIP, SEVEN_ZIP, FILTER } packing;
+#define OFFICE_REFUSAL "a spreadsheet or a document, not text; save it as CSV"
+
+typedef enum packing { PLAIN, GZIP, BZIP2, XZ, ZSTD, LZ4, TAR, ZIP, SEVEN_ZIP } packing;
 
 /* "-" is standard input. Adds the bytes that it reads to `*progress`. */
 stream *open_file_stream(const char *path, _Atomic uint64_t *progress);

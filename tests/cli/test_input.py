@@ -181,8 +181,12 @@ def test_files_do_not_run_into_each_other(bloomery):
         ("\ufeffone\n".encode("utf-16-le") + b"x", "ends inside a character"),
         ("\ufeffa".encode("utf-16-le") + b"\0\xdca\0", "at byte 4"),
         (zip_of({"[Content_Types].xml": b"<Types/>"}), "save it as CSV"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(16), "a spreadsheet"),
+        (b"PAR1\x15\x04\x15\x10", "Parquet"),
+        (b"SQLite format 3\0\x10\0\1\1", "SQLite"),
+        (b"\x89BLI\r\n\x1a\n\1\0\0\0", "an exact index"),
     ],
-    ids=range(5),
+    ids=range(9),
 )
 def test_a_doubtful_file_is_refused(keys_in, data, words):
     assert_one_line(keys_in(data, status=2), "input", words)
