@@ -178,7 +178,11 @@ size_t take_rows(table *rows, block *into, size_t size) {
     const char *line = text + rows->parsed;
     while (line < text + size && into->rejected == NULL) {
         const char *end = rawmemchr(line, separator);
-        size_t length = (size_t)(end - line) - (separator == '\n' && end > line && end[-1] == '\r');
+        size_t length = (size_t)(end - line);
+        /* Python's csv module ends rows with CR CR LF in a text file on Windows. */
+        while (separator == '\n' && length > 0 && line[length - 1] == '\r') {
+            length--;
+        }
         if (!rows->has_started && length > 0) {
             choose_delimiter(rows, into, line, length);
         }

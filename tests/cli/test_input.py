@@ -256,6 +256,12 @@ def test_a_column_gives_the_fields_that_were_written(bloomery, delimiter, column
     assert Path("column").read_bytes() == Path("list").read_bytes()
 
 
+def test_a_doubled_cr_is_no_part_of_the_last_column(bloomery):
+    bloomery("build", "-o", "f", "--column", 2, stdin='1,a\r\r\n2,"b"\r\r\n')
+    bloomery("build", "-o", "clean", stdin="a\nb\n")
+    assert Path("f").read_bytes() == Path("clean").read_bytes()
+
+
 def test_check_prints_whole_rows(bloomery):
     bloomery("build", "-o", "f", "-p", "1e-9", stdin='name\nb,c\n5" disk\n')
     table = 'id,name,note\r\n1,a,x\r\n\r\n2,"b,c","two\nlines"\r\n,,\r\n3, 5" disk ,z'
