@@ -4,6 +4,10 @@
 #include "output.h"
 #include "report.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
 /* A false positive drops a user's line. */
 static const double DEFAULT_RATE = 1e-9;
 
@@ -19,7 +23,7 @@ typedef struct dedup {
     bloomery_options options;
     input input;
     bool prints_new;
-    bool has_printed_header;
+    char *column_names;    /* of the header that was printed */
     bloomery_filter *seen; /* without --state */
     dedup_state *state;
 } dedup;
@@ -63,12 +67,31 @@ static bool print_lines(void *context, batch *lines) {
     return true;
 }
 
-static void print_header(void *context, bloomery_key row) {
-    dedup *self = context;
-    if (!self->has_printed_header) {
-        print_line(row, self->input.separator);
+/* A header without what varies between two exports of one table. */
+static char *column_names_of(bloomery_key header) {
+    char *names = allocate(header.size + 1, 1);
+    char *end = names;
+    for (size_t i = 0; i < header.size; i++) {
+        unsigned char byte = ((const unsigned char *)header.data)[i];
+        if (byte != '"' && byte != ' ') {
+            *end++ = (char)tolower(byte);
+        }
     }
-    self->has_printed_header = true;
+    return names;
+}
+
+static void print_header(void *context, const char *name, bloomery_key row) {
+    dedup *self = context;
+    char *names = column_names_of(row);
+    if (self->column_names == NULL) {
+        print_line(row, self->input.separator);
+    } else if (strcmp(names, self->column_names) != 0) {
+        fail("%s: its header differs from the first, so its rows would stand under the wrong "
+             "names; give the files the same columns, or run dedup on each with one --state",
+             name);
+    }
+    free(self->column_names);
+    self->column_names = names;
 }
 
 static void tick(void *context) {
@@ -99,6 +122,7 @@ static int run(const arguments *given) {
         close_state(self.state);
     }
     bloomery_free(self.seen);
+    free(self.column_names);
     return EXIT_YES;
 }
 

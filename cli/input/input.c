@@ -72,7 +72,7 @@ static void prepare(const batch_handler *handler, worker *self, const input *fro
 
 static bool deliver(const batch_handler *handler, block *ready) {
     if (ready->header.data != NULL && handler->header != NULL) {
-        handler->header(handler->context, ready->header);
+        handler->header(handler->context, ready->batch.name, ready->header);
     }
     return ready->batch.count == 0 || handler->deliver(handler->context, &ready->batch);
 }

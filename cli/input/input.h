@@ -50,9 +50,9 @@ typedef struct batch {
 /* Only `deliver` is required. */
 typedef struct batch_handler {
     void *context;
-    void (*prepare)(void *context, batch *lines);    /* beside any other call */
-    bool (*deliver)(void *context, batch *lines);    /* returns false to stop reading */
-    void (*header)(void *context, bloomery_key row); /* a table's header, before its rows */
+    void (*prepare)(void *context, batch *lines); /* beside any other call */
+    bool (*deliver)(void *context, batch *lines); /* returns false to stop reading */
+    void (*header)(void *context, const char *name, bloomery_key row); /* before a table's rows */
     void (*tick)(void *context); /* each second, input or none; never beside `deliver` */
 } batch_handler;
 

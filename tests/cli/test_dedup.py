@@ -38,6 +38,15 @@ def test_key_types_and_columns_decide_what_is_the_same(bloomery):
     assert result.stdout == b"id,name\n1,Ann\n3,Bo\n"
 
 
+def test_tables_join_only_under_the_same_columns(bloomery):
+    Path("first").write_text("id,name\n1,Ann\n")
+    Path("quoted").write_text('"ID", "Name"\n2,Bo\n')
+    Path("swapped").write_text("name,id\nCy,3\n")
+    result = bloomery("dedup", "--column", "name", "first", "quoted", "swapped", status=2)
+    assert result.stdout == b"id,name\n1,Ann\n2,Bo\n"
+    assert_one_line(result, "swapped: its header differs")
+
+
 def say(dedup, line):
     dedup.stdin.write(line)
     assert dedup.stdout.readline() == line
