@@ -1,10 +1,10 @@
-set(modules libpsl libutf8proc nettle)
+set(modules libidn libpsl libutf8proc nettle)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(keys_libraries QUIET ${modules})
 endif()
 find_library(CSV_LIBRARY csv)
 if(NOT keys_libraries_FOUND OR NOT CSV_LIBRARY)
-  message(STATUS "Skipping libbloomery_keys: it needs libcsv, libpsl, nettle and utf8proc")
+  message(STATUS "Skipping libbloomery_keys: it needs libcsv, libidn, libpsl, nettle and utf8proc")
   return()
 endif()
 

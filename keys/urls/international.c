@@ -1,9 +1,11 @@
-/* The mapping of Unicode's UTS 46, then Punycode (RFC 3492).
+/* The mapping of Unicode's UTS 46, then Punycode.
  *
  * libidn2 does both, but refuses names that browsers visit: those with a symbol, an emoji, or a
- * hyphen at the edge of a label. A screen has no use for refusals, so nothing is validated here. */
+ * hyphen at the edge of a label. A screen has no use for refusals, so nothing is validated here,
+ * and the Punycode is libidn's, which offers it on its own. */
 #include "international.h"
 
+#include <punycode.h>
 #include <utf8proc.h>
 
 /* ---- Mapping --------------------------------------------------------------------------------- */
@@ -57,98 +59,38 @@ static bool map_name(span name, int32_t points[ASCII_NAME_ROOM], size_t *count) 
 
 /* ---- Punycode -------------------------------------------------------------------------------- */
 
-enum {
-    BASE = 36,
-    LEAST_THRESHOLD = 1,
-    MOST_THRESHOLD = 26,
-    SKEW = 38,
-    DAMP = 700,
-    FIRST_BIAS = 72
-};
-
 typedef struct ascii_name {
-    uint8_t bytes[ASCII_NAME_ROOM];
-    size_t size; /* counts what did not fit, too */
+    char bytes[ASCII_NAME_ROOM];
+    size_t size;
 } ascii_name;
 
-static void put(ascii_name *out, int32_t character) {
-    if (out->size < ASCII_NAME_ROOM) {
-        out->bytes[out->size] = (uint8_t)character;
+/* Each of these is false if the name would not fit. */
+
+static bool put_text(ascii_name *out, const char *text) {
+    size_t size = strlen(text);
+    if (size > ASCII_NAME_ROOM - out->size) {
+        return false;
     }
-    out->size++;
+    memcpy(out->bytes + out->size, text, size);
+    out->size += size;
+    return true;
 }
 
-/* A number in digits of varying weight: the first digit under its threshold is the last. */
-static void put_delta(ascii_name *out, size_t delta, size_t bias) {
-    static const char digits[] = "abcdefghijklmnopqrstuvwxyz0123456789";
-    for (size_t k = BASE;; k += BASE) {
-        size_t threshold = k <= bias ? LEAST_THRESHOLD : k - bias;
-        threshold = threshold < MOST_THRESHOLD ? threshold : MOST_THRESHOLD;
-        if (delta < threshold) {
-            put(out, digits[delta]);
-            return;
-        }
-        put(out, digits[threshold + (delta - threshold) % (BASE - threshold)]);
-        delta = (delta - threshold) / (BASE - threshold);
-    }
-}
-
-static size_t adapt_bias(size_t delta, size_t placed, bool is_first) {
-    delta /= is_first ? DAMP : 2;
-    delta += delta / placed;
-    size_t k = 0;
-    for (; delta > (BASE - LEAST_THRESHOLD) * MOST_THRESHOLD / 2; k += BASE) {
-        delta /= BASE - LEAST_THRESHOLD;
-    }
-    return k + (BASE - LEAST_THRESHOLD + 1) * delta / (delta + SKEW);
-}
-
-static int32_t least_from(const int32_t *label, size_t count, int32_t floor) {
-    int32_t least = INT32_MAX;
+static bool put_label(ascii_name *out, const int32_t *label, size_t count) {
+    bool is_plain = true;
     for (size_t i = 0; i < count; i++) {
-        least = label[i] >= floor && label[i] < least ? label[i] : least;
+        is_plain &= label[i] < 0x80;
     }
-    return least;
-}
-
-/* Inserts the code points beyond ASCII in rising order. Each is told as the number of (code point,
- * position) pairs that were passed over since the one before. */
-static void put_insertions(ascii_name *out, const int32_t *label, size_t count, size_t ascii) {
-    size_t delta = 0;
-    size_t bias = FIRST_BIAS;
-    int32_t floor = 0x80;
-    for (size_t placed = ascii; placed < count; delta++) {
-        int32_t next = least_from(label, count, floor);
-        delta += (size_t)(next - floor) * (placed + 1);
-        for (size_t i = 0; i < count; i++) {
-            delta += label[i] < next;
-            if (label[i] == next) {
-                put_delta(out, delta, bias);
-                bias = adapt_bias(delta, placed + 1, placed == ascii);
-                delta = 0;
-                placed++;
-            }
-        }
-        floor = next + 1;
+    if (!is_plain && !put_text(out, "xn--")) {
+        return false;
     }
-}
-
-static void put_label(ascii_name *out, const int32_t *label, size_t count) {
-    bool is_plain = least_from(label, count, 0x80) == INT32_MAX;
-    for (const char *prefix = is_plain ? "" : "xn--"; *prefix != '\0'; prefix++) {
-        put(out, *prefix);
+    size_t size = ASCII_NAME_ROOM - out->size;
+    if (punycode_encode(count, (const punycode_uint *)label, NULL, &size, out->bytes + out->size) !=
+        PUNYCODE_SUCCESS) {
+        return false;
     }
-    size_t ascii = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (label[i] < 0x80) {
-            put(out, label[i]);
-            ascii++;
-        }
-    }
-    if (!is_plain && ascii > 0) {
-        put(out, '-');
-    }
-    put_insertions(out, label, count, ascii);
+    out->size += is_plain ? count : size; /* Punycode is the ASCII, a hyphen, and then the rest */
+    return true;
 }
 
 size_t blm_name_to_ascii(uint8_t *name, size_t size) {
@@ -158,17 +100,14 @@ size_t blm_name_to_ascii(uint8_t *name, size_t size) {
         return size;
     }
     ascii_name out = {.size = 0};
-    size_t start = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (points[i] == '.') {
-            put_label(&out, points + start, i - start);
-            put(&out, '.');
-            start = i + 1;
+    for (size_t start = 0, end = 0; end <= count; end++) {
+        if (end == count || points[end] == '.') {
+            if (!put_label(&out, points + start, end - start) ||
+                (end < count && !put_text(&out, "."))) {
+                return size;
+            }
+            start = end + 1;
         }
-    }
-    put_label(&out, points + start, count - start);
-    if (out.size > ASCII_NAME_ROOM) {
-        return size;
     }
     memcpy(name, out.bytes, out.size);
     return out.size;
