@@ -1,6 +1,7 @@
 #include "secret.h"
 
 #include "command.h"
+#include "input/block.h"
 #include "report.h"
 
 #include <bloomery_keys.h>
@@ -76,7 +77,7 @@ static size_t prompt_for_bytes(const char *prompt) {
 
 /* Without a byte-order mark, line ends, or the NUL that pam_exec sends. Spaces stay. */
 static bloomery_key find_password(size_t size) {
-    size_t start = size >= 3 && memcmp(secret, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t start = size - without_byte_order_mark((bloomery_key){secret, size}).size;
     size -= size > start && secret[size - 1] == '\0';
     while (size > start && (secret[size - 1] == '\n' || secret[size - 1] == '\r')) {
         size--;

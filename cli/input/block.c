@@ -128,6 +128,20 @@ static inline size_t find_ends(const char *text, size_t from, size_t to, char se
     return count;
 }
 
+bloomery_key without_byte_order_mark(bloomery_key line) {
+    size_t size = line.size >= 3 && memcmp(line.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return (bloomery_key){(const char *)line.data + size, line.size - size};
+}
+
+static void drop_byte_order_marks(batch *lines, bool keeps_empty_lines) {
+    size_t kept = 0;
+    for (size_t i = 0; i < lines->count; i++) {
+        lines->lines[kept] = without_byte_order_mark(lines->lines[i]);
+        kept += lines->lines[kept].size > 0 || keeps_empty_lines;
+    }
+    lines->count = kept;
+}
+
 void split_lines(block *whole, bool keeps_empty_lines) {
     char separator = whole->batch.separator;
     memset(reserve(&whole->text, WORD_BYTES), ' ', WORD_BYTES);
@@ -137,6 +151,7 @@ void split_lines(block *whole, bool keeps_empty_lines) {
 
     size_t start = 0;
     size_t end_count = 0;
+    bool may_have_marks = false;
     for (size_t from = 0; from < size; from += STRETCH_BYTES) {
         uint32_t ends[STRETCH_BYTES + 1];
         size_t to = size - from > STRETCH_BYTES ? from + STRETCH_BYTES : size;
@@ -151,10 +166,14 @@ void split_lines(block *whole, bool keeps_empty_lines) {
             size_t length = end - start - (text[end - (end > 0)] == dropped);
             lines[count] = (bloomery_key){text + start, length};
             count += (length > 0) | keeps_empty_lines;
+            may_have_marks |= text[start] == '\xef';
             start = end + 1;
         }
         whole->batch.count = count;
         whole->line_ends += end_count;
+    }
+    if (may_have_marks && separator == '\n') {
+        drop_byte_order_marks(&whole->batch, keeps_empty_lines);
     }
     whole->batch.keys = whole->batch.lines;
 }

@@ -41,6 +41,9 @@ void reserve_lines(block *in, size_t extra);
 void clear_block(block *used);
 void free_block(block *used);
 
+/* Joining files leaves one at the start of any line. */
+bloomery_key without_byte_order_mark(bloomery_key line);
+
 /* Makes a batch of the text, which ends with a separator. Each key is its line. */
 void split_lines(block *whole, bool keeps_empty_lines);
 

@@ -186,7 +186,9 @@ size_t take_rows(table *rows, block *into, size_t size) {
         if (!rows->has_started && length > 0) {
             choose_delimiter(rows, into, line, length);
         }
-        if (!parse(rows, line, length) || !parse(rows, end, 1)) {
+        bloomery_key piece = {line, length};
+        piece = line == row ? without_byte_order_mark(piece) : piece;
+        if (!parse(rows, piece.data, piece.size) || !parse(rows, end, 1)) {
             reject_line(into, row,
                         "text follows a closing quote; write a quote inside quotes as \"\"");
         } else if (rows->has_ended && into->rejected == NULL) {

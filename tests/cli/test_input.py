@@ -79,6 +79,9 @@ FORMS = {
     },
     **{name: marked(name) for name in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le")},
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+    "joined files with marks": lambda data: b"".join(
+        map(marked("utf-8"), [data[:HALF], b"\r\n", data[HALF:], b""])
+    ),
     "no final newline": lambda data: data[:-1],
     "empty lines": lambda data: b"\n" + data.replace(b"\n", b"\n\r\n\n"),
     "padded gzip": lambda data: gzip.compress(data) + bytes(100),
@@ -258,6 +261,12 @@ def test_a_column_gives_the_fields_that_were_written(bloomery, delimiter, column
 
 def test_a_doubled_cr_is_no_part_of_the_last_column(bloomery):
     bloomery("build", "-o", "f", "--column", 2, stdin='1,a\r\r\n2,"b"\r\r\n')
+    bloomery("build", "-o", "clean", stdin="a\nb\n")
+    assert Path("f").read_bytes() == Path("clean").read_bytes()
+
+
+def test_joined_tables_lose_their_byte_order_marks(bloomery):
+    bloomery("build", "-o", "f", "--column", 1, stdin='\ufeffa,1\n\ufeff"b",2\n')
     bloomery("build", "-o", "clean", stdin="a\nb\n")
     assert Path("f").read_bytes() == Path("clean").read_bytes()
 
