@@ -59,9 +59,10 @@ BLOOMERY_API bloomery_status bloomery_parse_keys(bloomery_key_parser *parser,
 /* Maps a filter of passwords, SHA-1 or NTLM, and refuses any other. */
 BLOOMERY_API bloomery_status bloomery_password_map(bloomery_filter **filter, const char *path);
 
-/* Sets `*listed` to whether the password is probably on the list, as it is or in normal form C. It
- * is true after any failure, such as damage to the filter. A password that is empty or too long is
- * BLOOMERY_ERROR_ARGUMENT. The call wipes every copy and hash that it makes. */
+/* Sets `*listed` to whether the password is probably on the list: as it is, in normal form C or,
+ * if it is not UTF-8, read as Latin-1. It is true after any failure, such as damage to the filter.
+ * A password that is empty or too long is BLOOMERY_ERROR_ARGUMENT. The call wipes every copy and
+ * hash that it makes. */
 BLOOMERY_API bloomery_status bloomery_password_check(const bloomery_filter *filter,
                                                      const char *password, size_t size,
                                                      bool *listed);
@@ -121,8 +122,9 @@ BLOOMERY_API uint64_t bloomery_password_builder_tally(const bloomery_password_bu
 /* Sets `listed` for each URL that an entry covers; docs/urls.md gives the rules. Text that names no
  * host is not listed. After a failure, `listed` is true wherever there is doubt.
  *
- *     bloomery_index_map(&index, &filter, path, &(bloomery_options){.key_type =
- * BLOOMERY_KEYS_URL}); bloomery_url_check(filter, index, NULL, urls, count, listed);
+ *     bloomery_options options = {.key_type = BLOOMERY_KEYS_URL};
+ *     bloomery_index_map(&index, &filter, path, &options);
+ *     bloomery_url_check(filter, index, NULL, urls, count, listed);
  *
  * `index` confirms each "maybe" of the filter; with NULL, some innocent URLs count as listed.
  * `monitor`, unless NULL, counts one check for each expression, so its negatives are the look-ups

@@ -27,14 +27,23 @@ static void reject_as_too_long(block *whole, const char *start) {
 static void end_text(block *last) {
     buffer *text = &last->text;
     char separator = last->batch.separator;
-    if (text->size == 0 || text->bytes[text->size - 1] == separator) {
-        return;
+    if (text->size > 0 && text->bytes[text->size - 1] != separator) {
+        append(text, &separator, 1);
     }
-    if (last->starts_text && separator == '\n' && memchr(text->bytes, '\n', text->size) == NULL &&
-        memchr(text->bytes, '\r', text->size - 1) != NULL) {
-        reject_line(last, text->bytes, "lines end with CR alone; convert them with tr '\\r' '\\n'");
+}
+
+/* Such a text is all one line, whether or not an editor has put an LF at its end. */
+static void reject_bare_carriage_returns(block *first, size_t size) {
+    const char *text = first->text.bytes;
+    if (size > 0 && first->starts_text && first->batch.separator == '\n') {
+        size_t length = (size_t)((const char *)rawmemchr(text, '\n') - text);
+        while (length > 0 && text[length - 1] == '\r') {
+            length--;
+        }
+        if (memchr(text, '\r', length) != NULL) {
+            reject_line(first, text, "lines end with CR alone; convert them with tr '\\r' '\\n'");
+        }
     }
-    append(text, &separator, 1);
 }
 
 /* Reads until a line ends, and from a file until the block is full too. Returns where the last
@@ -53,13 +62,15 @@ static size_t read_lines(cutter *self, block *into) {
         if (size == 0) {
             self->is_in_text = false;
             end_text(into);
-            return into->rejected == NULL ? text->size : 0;
+            end = text->size;
+            break;
         }
         text->size += size;
         const char *last = memrchr(fresh, into->batch.separator, size);
         end = last != NULL ? (size_t)(last + 1 - text->bytes) : end;
     }
-    return end;
+    reject_bare_carriage_returns(into, end);
+    return into->rejected == NULL ? end : 0;
 }
 
 static size_t read_rows(cutter *self, block *into) {

@@ -180,6 +180,7 @@ def test_files_do_not_run_into_each_other(bloomery):
     "data, words",
     [
         (b"one\rtwo\rthree\r", "CR alone"),
+        (b"one\rtwo\rthree\n", "CR alone"),
         ("one\ntwo\n".encode("utf-16-le"), "UTF-16"),
         ("\ufeffone\n".encode("utf-16-le") + b"x", "ends inside a character"),
         ("\ufeffa".encode("utf-16-le") + b"\0\xdca\0", "at byte 4"),
@@ -189,7 +190,7 @@ def test_files_do_not_run_into_each_other(bloomery):
         (b"SQLite format 3\0\x10\0\1\1", "SQLite"),
         (b"\x89BLI\r\n\x1a\n\1\0\0\0", "an exact index"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_doubtful_file_is_refused(keys_in, data, words):
     assert_one_line(keys_in(data, status=2), "input", words)
