@@ -27,7 +27,7 @@ struct bloomery_monitor {
     bool is_measured;
     bool is_swapping;
     journal meanwhile; /* the keys added while swapping */
-    file_stamp file;
+    file_stamp file;   /* the last one loaded or saved */
     uint64_t swaps;
 
     pthread_mutex_t watch; /* guards these: */

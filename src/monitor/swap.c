@@ -85,7 +85,7 @@ typedef struct succession {
     bloomery_options inherited;
     bool was_mapped;
     bloomery_filter *fresh;
-    file_stamp file; /* that `fresh` came from */
+    const file_stamp *file; /* that `fresh` came from, or NULL */
 } succession;
 
 /* From here on, added keys are noted for the successor. */
@@ -107,7 +107,9 @@ static void install(bloomery_monitor *self, const succession *next) {
         bloomery_free(old);
     }
     self->options.borrow = false;
-    self->file = next->file;
+    if (next->file) {
+        self->file = *next->file;
+    }
     self->swaps++;
     blm_watch_new_filter(self);
 }
@@ -176,11 +178,14 @@ static bloomery_status stamp_file(const char *path, file_stamp *stamp) {
     return BLOOMERY_OK;
 }
 
-static bool is_loaded(bloomery_monitor *self, const file_stamp *file) {
+/* Under the lock, or a save between the two steps would pass for a stranger's file. */
+static bloomery_status look_for_news(bloomery_monitor *self, const char *path, file_stamp *file,
+                                     bool *is_new) {
     pthread_mutex_lock(&self->changes);
-    bool is_same = memcmp(&self->file, file, sizeof *file) == 0;
+    bloomery_status status = stamp_file(path, file);
+    *is_new = status >= 0 && memcmp(&self->file, file, sizeof *file) != 0;
     pthread_mutex_unlock(&self->changes);
-    return is_same;
+    return status;
 }
 
 bloomery_status bloomery_monitor_reload(bloomery_monitor *monitor, const char *path,
@@ -191,11 +196,13 @@ bloomery_status bloomery_monitor_reload(bloomery_monitor *monitor, const char *p
     REQUIRE(monitor);
     REQUIRE(path);
     /* Stamped first: a file that is replaced in between is then loaded again, not missed. */
-    succession next = {0};
-    TRY(stamp_file(path, &next.file));
-    if (is_loaded(monitor, &next.file)) {
+    file_stamp file;
+    bool is_new;
+    TRY(look_for_news(monitor, path, &file, &is_new));
+    if (!is_new) {
         return BLOOMERY_OK;
     }
+    succession next = {.file = &file};
     TRY(begin_swap(monitor, &next));
     bloomery_status status = next.was_mapped
                                  ? bloomery_map_with(&next.fresh, path, &next.inherited)

@@ -256,6 +256,20 @@ static void a_replaced_file_is_picked_up_once(void **state) {
     bloomery_monitor_free(self.monitor);
 }
 
+static void a_rebuild_is_not_undone_by_an_unchanged_file(void **state) {
+    (void)state;
+    watched self;
+    bool swapped;
+    watch(&self, filled(loose, 100), 100, 0);
+    assert_ok(bloomery_monitor_save(self.monitor, "older"));
+    self.keys = 200;
+    assert_ok(bloomery_monitor_rebuild(self.monitor, list_store, &self, NULL));
+    assert_ok(bloomery_monitor_reload(self.monitor, "older", &swapped));
+    assert_false(swapped);
+    assert_int_equal(look_up(&self, 0, 200), 200);
+    bloomery_monitor_free(self.monitor);
+}
+
 static void a_borrowed_filter_outlives_the_swap(void **state) {
     (void)state;
     save_range("mapped", loose, 100);
@@ -283,6 +297,7 @@ int main(void) {
         cmocka_unit_test(each_failed_allocation_keeps_every_key),
         cmocka_unit_test(a_removal_during_a_rebuild_harms_no_other_key),
         cmocka_unit_test(a_replaced_file_is_picked_up_once),
+        cmocka_unit_test(a_rebuild_is_not_undone_by_an_unchanged_file),
         cmocka_unit_test(a_borrowed_filter_outlives_the_swap),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

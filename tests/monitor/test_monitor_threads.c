@@ -124,6 +124,30 @@ static void a_plain_filter_can_be_rebuilt_behind_its_one_user(void **state) {
     rebuild_beside(roles, COUNT_OF(roles), false);
 }
 
+static void *keep_reloading(void *context) {
+    scene *self = context;
+    for (bool swapped; !self->is_over;) {
+        self->faults += bloomery_monitor_reload(self->watched.monitor, "own", &swapped) < 0;
+        self->faults += swapped;
+    }
+    return NULL;
+}
+
+/* Such a swap would drop the keys that were added since the save. */
+static void a_file_that_the_monitor_saved_is_never_swapped_in(void **state) {
+    (void)state;
+    scene self;
+    pthread_t threads[2];
+    begin_scene(&self, true);
+    assert_ok(bloomery_monitor_save(self.watched.monitor, "own"));
+    assert_int_equal(pthread_create(&threads[0], NULL, keep_reloading, &self), 0);
+    assert_int_equal(pthread_create(&threads[1], NULL, keep_adding, &self), 0);
+    for (int saves = 0; saves < SWAPS; saves++, sched_yield()) {
+        self.faults += bloomery_monitor_save(self.watched.monitor, "own") < 0;
+    }
+    end_scene(&self, threads, COUNT_OF(threads));
+}
+
 static void *check_in_a_crowd(void *context) {
     scene *self = context;
     uint64_t random = self->checks;
@@ -178,6 +202,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rebuilds_lose_no_key_of_a_concurrent_filter),
         cmocka_unit_test(a_plain_filter_can_be_rebuilt_behind_its_one_user),
+        cmocka_unit_test(a_file_that_the_monitor_saved_is_never_swapped_in),
         cmocka_unit_test(more_threads_than_seats_are_all_counted),
         cmocka_unit_test(threads_share_an_index),
     };
