@@ -2,6 +2,7 @@
 
 #include "server.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,8 +17,12 @@ static uint64_t field(info_reader *memory, const char *name) {
     return server.ServerInfoGetFieldUnsigned(memory, name, NULL);
 }
 
+static bool has_flag(int any_of) {
+    return (server.GetContextFlags(NULL) & any_of) != 0;
+}
+
 bool must_obey(void) {
-    return (server.GetContextFlags(NULL) & (IS_REPLICA | IS_LOADING | IS_LOADING_ASYNC)) != 0;
+    return has_flag(IS_REPLICA | IS_LOADING | IS_LOADING_ASYNC);
 }
 
 static bool fits_maxmemory(info_reader *memory, uint64_t size, uint64_t held) {
@@ -54,6 +59,23 @@ static bool fits_machine(info_reader *memory, uint64_t size) {
             must_obey());
 }
 
+/* Where the address space or the kernel's commitments are capped, only trying tells. */
+static bool is_granted(uint64_t size) {
+    void *memory = server.TryAlloc(size);
+    server.Free(memory);
+    return memory != NULL;
+}
+
+/* Nobody would hear this refusal, and the filter would then answer "no" for items that it was
+ * given. So the server stops, as it does when it has no memory for a key of any other type. */
+static _Noreturn void stop(uint64_t size) {
+    server.Log(NULL, "warning",
+               "stopping: no memory for a filter's table of %" PRIu64
+               " bytes, which the primary or the stored data holds; give this server more",
+               size);
+    exit(EXIT_FAILURE);
+}
+
 bool may_allocate(uint64_t size, uint64_t held) {
     if (size < ASKING_STEP - held % ASKING_STEP) {
         return true;
@@ -61,6 +83,9 @@ bool may_allocate(uint64_t size, uint64_t held) {
     info_reader *memory = server.GetServerInfo(NULL, "memory");
     bool fits = fits_machine(memory, size) && fits_maxmemory(memory, size, held);
     server.FreeServerInfo(NULL, memory);
+    if (has_flag(IS_READ_ONLY | IS_LOADING | IS_LOADING_ASYNC) && !(fits && is_granted(size))) {
+        stop(size);
+    }
     refusals += !fits;
     return fits;
 }

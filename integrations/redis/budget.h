@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* `held` is what the filter that asks has already. */
+/* `held` is what the filter that asks has already. Where a refusal would lose stored or replicated
+ * items, this ends the server instead. */
 bool may_allocate(uint64_t size, uint64_t held);
 
 /* Stored data, and whatever a primary has accepted, must be taken whatever the limits here. */

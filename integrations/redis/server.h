@@ -24,6 +24,7 @@ enum { HANDLES_READ_ERRORS = 1, HANDLES_ASYNC_LOADING = 4 };
 enum { CONFIG_UNPREFIXED = 512 };
 enum {
     IS_REPLICA = 1 << 3,
+    IS_READ_ONLY = 1 << 4, /* a replica that takes writes from its primary alone */
     IS_LOADING = 1 << 13,
     SPEAKS_RESP3 = 1 << 22,
     IS_LOADING_ASYNC = 1 << 23

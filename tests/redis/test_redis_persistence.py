@@ -1,12 +1,14 @@
 """Storing, copying and replicating filters, and what happens when memory or chunks are short."""
 
 import random
+import resource
 import struct
+from pathlib import Path
 
 import pytest
 import redis
 
-from redis_servers import LOOPBACK, wait_until
+from redis_servers import LOOPBACK, encode, wait_until
 from redis_support import (
     catch_up,
     connect,
@@ -55,6 +57,13 @@ def restart(server, **options):
     server.kill()
     server.start()
     return connect(server, **options)
+
+
+def start_replica(start, primary, **settings):
+    replica = start(**settings)
+    connect(replica)("REPLICAOF", LOOPBACK, primary.port)
+    catch_up(connect(primary), connect(replica))
+    return replica
 
 
 def test_a_snapshot(every_flavour, server, call):
@@ -143,9 +152,7 @@ def test_a_cache_evicts_to_make_room(every_flavour, start):
 
 def test_growth_stops_at_maxmemory_and_a_roomier_replica_stops_too(every_flavour, start):
     primary = start(maxmemory=16 * MIB)
-    call, replica = connect(primary), connect(start())
-    replica("REPLICAOF", LOOPBACK, primary.port)
-    catch_up(call, replica)
+    call, replica = connect(primary), connect(start_replica(start, primary))
     with refused("Insufficient memory to create filter"):
         call("BF.RESERVE", "large", 0.01, 14_000_000)
     call("BF.RESERVE", "filter", 1e-6, 990, "EXPANSION", 32768)
@@ -160,14 +167,42 @@ def test_growth_stops_at_maxmemory_and_a_roomier_replica_stops_too(every_flavour
 
 
 def test_what_is_stored_or_replicated_loads_whatever_the_limit(start):
-    primary, replica = start(), start(maxmemory=4 * MIB)
-    call = connect(primary)
-    connect(replica)("REPLICAOF", LOOPBACK, primary.port)
-    catch_up(call, connect(replica))
+    primary = start()
+    call, replica = connect(primary), start_replica(start, primary, maxmemory=4 * MIB)
     call("BF.INSERT", "filter", "CAPACITY", 5_000_000, "ITEMS", "item")
     catch_up(call, connect(replica))
     connect(replica)("SAVE")
     assert restart(replica)("BF.EXISTS", "filter", "item") == 1
+
+
+def leave_room(server, size):
+    pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[0])
+    most = pages * resource.getpagesize() + size
+    resource.prlimit(server.process.pid, resource.RLIMIT_AS, (most, most))
+
+
+@pytest.mark.parametrize("options", ["CAPACITY 100000000", "CAPACITY 8000 EXPANSION 8000"])
+def test_a_replica_without_room_stops(every_flavour, start, server, sanitized, options):
+    if sanitized:
+        pytest.skip("AddressSanitizer needs unlimited address space")
+    replica = start_replica(start, server)
+    leave_room(replica, 64 * MIB)
+    connect(server)("BF.INSERT", "filter", *options.split(), "ITEMS", *items("present", 9000))
+    assert replica.process.wait(60) == 1
+    assert "no memory for a filter" in (replica.folder / "log").read_text()
+
+
+def test_a_client_cannot_stop_a_writable_replica(start, server):
+    call = connect(start_replica(start, server, replica_read_only="no"))
+    with refused("cannot allocate"):
+        call("BF.CREATE", "filter", "CAPACITY", 200 * 10**9)
+
+
+def test_a_log_that_does_not_fit_the_machine_does_not_load(start, tmp_path):
+    reserve = ["BF.CREATE", "filter", "CAPACITY", 200 * 10**9]
+    (tmp_path / "appendonly.aof").write_bytes(encode(reserve))
+    with pytest.raises(ChildProcessError, match="no memory for a filter"):
+        start(tmp_path, appendonly="yes")
 
 
 def test_sizes_beyond_the_machine_are_refused_without_a_limit(call):
