@@ -2,12 +2,12 @@
 
 #include "report.h"
 
+#include <bloomery.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
-#define MANIFEST_HEAD "bloomery shards 1\n"
 #define EXPIRE_DRAFT "EXPIRE %s 300"
 
 enum { RENEW_MS = 30000 };
@@ -29,9 +29,10 @@ void free_shards(shards *self) {
 static bool read_manifest(cluster *servers, shards *listed) {
     const char *name = servers->where.name;
     redisReply *text = ask(servers, ONLY_READS, make_request(name, "GET %s", name));
-    if (text->type == REDIS_REPLY_STRING && strstr(text->str, MANIFEST_HEAD) == text->str &&
+    if (text->type == REDIS_REPLY_STRING &&
+        strstr(text->str, BLOOMERY_MANIFEST_HEAD) == text->str &&
         text->str[text->len - 1] == '\n') {
-        char *rest = text->str + strlen(MANIFEST_HEAD);
+        char *rest = text->str + strlen(BLOOMERY_MANIFEST_HEAD);
         while (rest != NULL && *rest != '\0' && listed->count <= BLOOMERY_MAX_SHARDS) {
             append_key(listed, format_text("%s", strsep(&rest, "\n")));
         }
@@ -153,12 +154,12 @@ void renew_draft(cluster *servers, shards *draft) {
 }
 
 static request manifest_request(const char *name, const shards *draft) {
-    size_t size = sizeof MANIFEST_HEAD;
+    size_t size = sizeof BLOOMERY_MANIFEST_HEAD;
     for (uint32_t i = 0; i < draft->count; i++) {
         size += strlen(draft->keys[i]) + 1;
     }
     char *text = allocate(size, 1);
-    char *end = stpcpy(text, MANIFEST_HEAD);
+    char *end = stpcpy(text, BLOOMERY_MANIFEST_HEAD);
     for (uint32_t i = 0; i < draft->count; i++) {
         end = stpcpy(stpcpy(end, draft->keys[i]), "\n");
     }

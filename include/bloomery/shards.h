@@ -14,6 +14,9 @@ extern "C" {
 
 #define BLOOMERY_MAX_SHARDS 16384
 
+/* On a Redis cluster, a filter's name holds this line, and then the key of each shard on a line. */
+#define BLOOMERY_MANIFEST_HEAD "bloomery shards 1\n"
+
 /* Writes the shard of each key, from 0 to `shard_count - 1`. `seed` is that of the shards. */
 BLOOMERY_API void bloomery_choose_shards(uint64_t seed, uint32_t shard_count,
                                          const bloomery_key *keys, size_t count, uint32_t *shards);

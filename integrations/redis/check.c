@@ -10,11 +10,21 @@ static void check_items(value *self, items *all) {
     count_checks(self, all->marks, all->count);
 }
 
-/* As RedisBloom: a key that holds no filter holds no items. */
+static bool is_manifest(key_handle *key) {
+    static const char head[] = BLOOMERY_MANIFEST_HEAD;
+    size_t size;
+    return server.KeyType(key) == KEY_IS_STRING && server.ValueLength(key) >= sizeof head &&
+           memcmp(server.StringDMA(key, &size, OPEN_READ), head, sizeof head - 1) == 0;
+}
+
+/* As RedisBloom: a key that holds no filter holds no items. One that lists shards does, though. */
 static int check(context *client, string **words, int count, bool as_array) {
     entry found = open_entry(client, words[1], OPEN_READ);
     items all;
-    if (take_words(client, found.value, words + 2, count - 2, &all)) {
+    if (found.value == NULL && is_manifest(found.key)) {
+        reply_with_cause(client, "the filter is in shards; ask the one that holds the item, or use "
+                                 "the bloomery command");
+    } else if (take_words(client, found.value, words + 2, count - 2, &all)) {
         if (found.value != NULL) {
             check_items(found.value, &all);
         } else {

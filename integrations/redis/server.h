@@ -19,7 +19,7 @@ typedef struct info_reader info_reader;
 
 enum { SERVER_OK = 0, SERVER_ERROR = 1 };
 enum { OPEN_READ = 1, OPEN_WRITE = 2 };
-enum { KEY_IS_EMPTY = 0 };
+enum { KEY_IS_EMPTY = 0, KEY_IS_STRING = 1 };
 enum { HANDLES_READ_ERRORS = 1, HANDLES_ASYNC_LOADING = 4 };
 enum { CONFIG_UNPREFIXED = 512 };
 enum {
@@ -85,6 +85,8 @@ typedef int text_setter(const char *name, string *text, void *setting, string **
     CALL(key_handle *, OpenKey, (context *, string *name, int mode)) \
     CALL(void, CloseKey, (key_handle *)) \
     CALL(int, KeyType, (key_handle *)) \
+    CALL(size_t, ValueLength, (key_handle *)) \
+    CALL(const char *, StringDMA, (key_handle *, size_t *size, int mode)) \
     CALL(data_type *, ModuleTypeGetType, (key_handle *)) \
     CALL(void *, ModuleTypeGetValue, (key_handle *)) \
     CALL(int, ModuleTypeSetValue, (key_handle *, data_type *, void *value)) \

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from redis_servers import LOOPBACK, free_port
-from redis_support import connect, digests, items, lines, load_pieces, scan_dump
+from redis_support import connect, digests, items, lines, load_pieces, refused, scan_dump
 
 PRESENT = lines(items("present", 5000))
 MIXED = lines(items("absent", 5000)) + PRESENT
@@ -93,6 +93,16 @@ def test_what_is_no_whole_filter_is_an_error_and_never_a_no(bloomery, server, ca
             message = complaint(bloomery, *command, server.url(name))
             assert any(words in message for words in cause.split("|"))
     assert digests(call) == before and not Path("file").exists()
+
+
+def test_the_name_of_a_sharded_filter_never_says_no(every_flavour, call):
+    call("SET", "filter", "bloomery shards 1\nfilter:0\nfilter:1\n")
+    for command in ["BF.EXISTS", "BF.MEXISTS"]:
+        with refused("in shards"):
+            call(command, "filter", "item")
+    for text in [7, "bloomery shards", "a string that is longer than a manifest's head"]:
+        call("SET", "text", text)
+        assert call("BF.EXISTS", "text", "item") == 0
 
 
 def test_only_a_filter_is_replaced_and_only_by_a_whole_one(bloomery, server, call):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from redis_servers import FLAVOURS, LOOPBACK, form_cluster, wait_until
-from redis_support import assert_rate_at_most, connect, info, items, lines
+from redis_support import assert_rate_at_most, connect, info, items, lines, refused
 
 PRESENT = lines(items("present", 60000))
 ABSENT = lines(items("absent", 60000))
@@ -53,6 +53,8 @@ def count_found(bloomery, name, keys):
 def test_a_filter_is_spread_and_comes_back_as_one_file(bloomery, nodes, options):
     url = nodes[0].url("filter")
     bloomery("build", "-o", url, *options.split(), stdin=PRESENT)
+    with refused("in shards"):
+        holder_of(nodes, b"filter")("BF.EXISTS", "filter", "present:1")
     assert all(7 <= len(shards_on(node)) <= 9 for node in nodes)
     assert bloomery("check", nodes[1].url("filter"), stdin=PRESENT).stdout == PRESENT
     assert_rate_at_most(count_found(bloomery, url, ABSENT), 60000, 0.01)
