@@ -143,15 +143,20 @@ static void receive(cluster *servers, request *sent) {
     if (sent->reply != NULL && sent->reply->type == REDIS_REPLY_ERROR) {
         handle_error(servers, sent);
     }
+    if (sent->reply != NULL && sent->sent_to->has_restarted) {
+        fail("%s: %s:%d has restarted, and may have lost keys; run the command again",
+             servers->where.shown, sent->sent_to->host, sent->sent_to->port);
+    }
     sent->sent_to->has_writes |= sent->reply != NULL;
 }
 
 /* Waits until the node's replicas have its writes, since a failover may promote any of them. False
- * if the node is lost or deposed first. */
+ * if the node is lost or deposed first. WAIT knows only the writes of its own link, so a new link
+ * will not do. */
 static bool confirm(cluster *servers, node *primary) {
     uint64_t deadline = monotonic_ms() + servers->where.timeout_ms;
     uint64_t patience = servers->where.timeout_ms / 2 + 1;
-    while (primary->link != NULL) {
+    while (!primary->has_failed) {
         uint64_t wanted = primary->replicas < servers->where.replicas ? primary->replicas
                                                                       : servers->where.replicas;
         if (wanted == 0) {

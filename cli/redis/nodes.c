@@ -68,6 +68,21 @@ static bool log_in(const cluster *self, redisContext *link) {
                   "the server refuses that database; check its number, and the password"));
 }
 
+/* Returns whether the node answered. Where ACLs deny INFO, a restart goes unseen. */
+static bool identify(node *which) {
+    static const char label[] = "\nrun_id:";
+    redisReply *info = redisCommand(which->link, "INFO server");
+    const char *line =
+        info != NULL && info->type == REDIS_REPLY_STRING ? strstr(info->str, label) : NULL;
+    if (line != NULL) {
+        const char *run_id = line + strlen(label);
+        which->has_restarted |= strncmp(run_id, which->run_id, strlen(which->run_id)) != 0;
+        snprintf(which->run_id, sizeof which->run_id, "%s", run_id);
+    }
+    freeReplyObject(info);
+    return info != NULL;
+}
+
 bool connect_node(cluster *self, node *which) {
     if (which->link != NULL) {
         return true;
@@ -76,7 +91,7 @@ bool connect_node(cluster *self, node *which) {
                             .tv_usec = (suseconds_t)(self->where.timeout_ms % 1000 * 1000)};
     redisContext *link = which->link = redisConnectWithTimeout(which->host, which->port, limit);
     if (link == NULL || link->err != 0 || redisSetTimeout(link, limit) != REDIS_OK ||
-        !log_in(self, link)) {
+        !log_in(self, link) || !identify(which)) {
         drop_node(self, which);
         return false;
     }
@@ -89,6 +104,14 @@ static bool is_endpoint(const redisReply *reply) {
            reply->element[1]->type == REDIS_REPLY_INTEGER;
 }
 
+/* A replica gets back from its primary whatever it has lost. */
+static void forgive_restart(node *replica) {
+    replica->has_restarted = false;
+    if (replica->link == NULL) {
+        replica->run_id[0] = '\0';
+    }
+}
+
 /* A range is its first slot, its last, its primary, and its replicas. */
 static void read_range(cluster *self, const node *sender, const redisReply *range) {
     for (size_t i = range->type == REDIS_REPLY_ARRAY ? range->elements : 0; i-- > 2;) {
@@ -99,6 +122,7 @@ static void read_range(cluster *self, const node *sender, const redisReply *rang
         node *member =
             find_node(self, sender, endpoint->element[0]->str, (int)endpoint->element[1]->integer);
         if (i > 2) {
+            forgive_restart(member);
             continue;
         }
         member->is_primary = true;

@@ -13,6 +13,8 @@ typedef struct node {
     char *host;
     int port;
     redisContext *link; /* NULL until it is needed, and after it has failed */
+    char run_id[41];    /* of the process that last answered there; empty if unknown */
+    bool has_restarted; /* with no failover, so it may hold less than it did */
     bool is_primary;
     uint64_t replicas; /* that the cluster counts as alive */
     bool has_failed;   /* in this round of an exchange, */

@@ -144,15 +144,15 @@ def test_a_build_that_fails_leaves_the_old_filter_and_only_keys_that_expire(bloo
 
 
 @contextmanager
-def running(build, *arguments):
-    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+def running(build, *arguments, status=0, **pipes):
+    pipes |= dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     with subprocess.Popen([build / "bin/bloomery", *arguments], **pipes) as process:
         try:
             yield process
         except BaseException:
             process.kill()
             raise
-    assert process.returncode == 0
+    assert process.returncode == status
 
 
 class Traffic:
@@ -214,3 +214,20 @@ def test_through_a_resharding_and_a_failover(every_flavour, bloomery, build, sta
     replicas[2].kill()
     unreachable = bloomery("check", "-v", url, stdin=traffic.sent, status=2)
     assert unreachable.stdout == b"" and b"cannot reach" in unreachable.stderr
+
+
+def test_a_build_is_not_published_if_a_primary_restarts_from_an_older_save(bloomery, build, start):
+    primary, replica = form_cluster(start, 1, replicated=True)
+    connect(replica)("CONFIG", "SET", "cluster-replica-no-failover", "yes")
+    call = connect(primary)
+    arguments = ["build", "-o", primary.url("filter"), "-n", "1000"]
+    with running(build, *arguments, status=2, stderr=subprocess.PIPE) as builder:
+        wait_until(lambda: len(shards_on(primary)) == 8)
+        call("SAVE")
+        builder.stdin.write(b"lost\n")
+        builder.stdin.flush()
+        wait_until(lambda: any(call("BF.CARD", shard) for shard in shards_on(primary)))
+        primary.kill()
+        primary.start()
+        assert b"has restarted" in builder.communicate(b"kept\n")[1]
+    assert b"filter" not in keys_on(primary)
