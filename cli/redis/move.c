@@ -1,6 +1,6 @@
 #include "redis/move.h"
 
-#include "redis/shards.h"
+#include "redis/remote.h"
 #include "report.h"
 
 #include <stdlib.h>
@@ -97,14 +97,16 @@ static bool is_consistent(cluster *servers, const char *key, const bloomery_filt
 
 static bloomery_filter *pull_shard(cluster *servers, const char *key) {
     for (int attempt = 0; attempt < PULL_ATTEMPTS; attempt++) {
+        uint64_t serial = serial_of(servers, key);
         redisReply *reply = scan(servers, key, 0);
         const redisReply *header = reply->element[1];
         bloomery_filter *filter;
         require_ok(bloomery_import_header(&filter, header->str, header->len,
                                           &(bloomery_options){.key_type = BLOOMERY_KEYS_ANY}),
                    servers->where.shown);
-        bool is_whole =
-            pull_chunks(servers, key, filter) && is_consistent(servers, key, filter, header);
+        bool is_whole = pull_chunks(servers, key, filter) &&
+                        is_consistent(servers, key, filter, header) &&
+                        serial_of(servers, key) == serial;
         freeReplyObject(reply);
         if (is_whole) {
             return filter;

@@ -8,22 +8,22 @@
 
 /* ---- Statistics ------------------------------------------------------------------------------ */
 
-static const redisReply *field(const remote *self, const redisReply *pairs, const char *name) {
+static const redisReply *field(const cluster *servers, const redisReply *pairs, const char *name) {
     for (size_t i = 0; i + 1 < pairs->elements; i += 2) {
-        if (strcmp(expect(self->servers, pairs->element[i], REDIS_REPLY_STATUS)->str, name) == 0) {
+        if (strcmp(expect(servers, pairs->element[i], REDIS_REPLY_STATUS)->str, name) == 0) {
             return pairs->element[i + 1];
         }
     }
     return NULL;
 }
 
-static uint64_t count_in(const remote *self, const redisReply *pairs, const char *name) {
-    return (uint64_t)expect(self->servers, field(self, pairs, name), REDIS_REPLY_INTEGER)->integer;
+static uint64_t count_in(const cluster *servers, const redisReply *pairs, const char *name) {
+    return (uint64_t)expect(servers, field(servers, pairs, name), REDIS_REPLY_INTEGER)->integer;
 }
 
 /* 0 where the server does not know. */
-static double share_in(const remote *self, const redisReply *pairs, const char *name) {
-    const redisReply *share = field(self, pairs, name);
+static double share_in(const cluster *servers, const redisReply *pairs, const char *name) {
+    const redisReply *share = field(servers, pairs, name);
     return share != NULL && share->type == REDIS_REPLY_STRING ? strtod(share->str, NULL) : 0;
 }
 
@@ -39,41 +39,41 @@ static const char *name_of_key_type(int type) {
     return bloomery_key_type_name((bloomery_key_type)type);
 }
 
-static int choice_in(const remote *self, const redisReply *pairs, const char *name,
+static int choice_in(const cluster *servers, const redisReply *pairs, const char *name,
                      const char *(*name_of)(int)) {
-    const char *text = expect(self->servers, field(self, pairs, name), REDIS_REPLY_STATUS)->str;
+    const char *text = expect(servers, field(servers, pairs, name), REDIS_REPLY_STATUS)->str;
     for (int each = 0; each <= UINT8_MAX; each++) {
         if (name_of(each) != NULL && strcmp(name_of(each), text) == 0) {
             return each;
         }
     }
-    fail("%s: the filter's %s is %s, which needs a newer Bloomery", self->servers->where.shown,
-         name, text);
+    fail("%s: the filter's %s is %s, which needs a newer Bloomery", servers->where.shown, name,
+         text);
 }
 
-static bloomery_stats read_stats(const remote *self, const request *answered, bool with_fill) {
-    const redisReply *pairs = expect(self->servers, answered->reply, REDIS_REPLY_ARRAY);
-    if (count_in(self, pairs, "half_loaded") != 0) {
+static bloomery_stats read_stats(const cluster *servers, const request *answered, bool with_fill) {
+    const redisReply *pairs = expect(servers, answered->reply, REDIS_REPLY_ARRAY);
+    if (count_in(servers, pairs, "half_loaded") != 0) {
         fail("%s: the key %s is half loaded; finish loading it, or push it again",
-             self->servers->where.shown, answered->key);
+             servers->where.shown, answered->key);
     }
     return (bloomery_stats){
-        .kind = (bloomery_kind)choice_in(self, pairs, "kind", name_of_kind),
-        .format = (bloomery_format)choice_in(self, pairs, "format", name_of_format),
-        .key_type = (bloomery_key_type)choice_in(self, pairs, "key_type", name_of_key_type),
-        .layers = (uint32_t)count_in(self, pairs, "layers"),
-        .hashes = (uint32_t)count_in(self, pairs, "hashes"),
-        .hash_bits = (uint32_t)count_in(self, pairs, "hash_bits"),
-        .growth_factor = (uint32_t)count_in(self, pairs, "growth_factor"),
-        .seed = count_in(self, pairs, "seed"),
-        .bytes = count_in(self, pairs, "bytes"),
-        .capacity = count_in(self, pairs, "capacity"),
-        .error_rate = share_in(self, pairs, "promised_rate"),
-        .window_keys = count_in(self, pairs, "window_keys"),
-        .window_ms = count_in(self, pairs, "window_ms"),
-        .current_error_rate = share_in(self, pairs, "modelled_rate"),
-        .fill = share_in(self, pairs, "fill"),
-        .estimated_keys = with_fill ? count_in(self, pairs, "estimated_keys") : 0,
+        .kind = (bloomery_kind)choice_in(servers, pairs, "kind", name_of_kind),
+        .format = (bloomery_format)choice_in(servers, pairs, "format", name_of_format),
+        .key_type = (bloomery_key_type)choice_in(servers, pairs, "key_type", name_of_key_type),
+        .layers = (uint32_t)count_in(servers, pairs, "layers"),
+        .hashes = (uint32_t)count_in(servers, pairs, "hashes"),
+        .hash_bits = (uint32_t)count_in(servers, pairs, "hash_bits"),
+        .growth_factor = (uint32_t)count_in(servers, pairs, "growth_factor"),
+        .seed = count_in(servers, pairs, "seed"),
+        .bytes = count_in(servers, pairs, "bytes"),
+        .capacity = count_in(servers, pairs, "capacity"),
+        .error_rate = share_in(servers, pairs, "promised_rate"),
+        .window_keys = count_in(servers, pairs, "window_keys"),
+        .window_ms = count_in(servers, pairs, "window_ms"),
+        .current_error_rate = share_in(servers, pairs, "modelled_rate"),
+        .fill = share_in(servers, pairs, "fill"),
+        .estimated_keys = with_fill ? count_in(servers, pairs, "estimated_keys") : 0,
     };
 }
 
@@ -95,9 +95,9 @@ static void add_shard(bloomery_stats *all, const bloomery_stats *shard, uint32_t
 bloomery_stats remote_stats(const remote *self, bool with_fill) {
     request *requests = ask_every_shard(self->servers, &self->shards, ONLY_READS,
                                         with_fill ? "BF.STATS %s" : "BF.STATS %s NOFILL");
-    bloomery_stats all = read_stats(self, &requests[0], with_fill);
+    bloomery_stats all = read_stats(self->servers, &requests[0], with_fill);
     for (uint32_t i = 1; i < self->shards.count; i++) {
-        bloomery_stats shard = read_stats(self, &requests[i], with_fill);
+        bloomery_stats shard = read_stats(self->servers, &requests[i], with_fill);
         if (shard.kind != all.kind || shard.seed != all.seed || shard.key_type != all.key_type ||
             shard.error_rate != all.error_rate) {
             fail("%s: the key %s is not like the other shards; build the filter again",
@@ -108,6 +108,13 @@ bloomery_stats remote_stats(const remote *self, bool with_fill) {
     free_requests(requests, self->shards.count);
     free(requests);
     return all;
+}
+
+uint64_t serial_of(cluster *servers, const char *key) {
+    redisReply *pairs = ask(servers, ONLY_READS, make_request(key, "BF.STATS %s NOFILL", key));
+    uint64_t serial = count_in(servers, expect(servers, pairs, REDIS_REPLY_ARRAY), "serial");
+    freeReplyObject(pairs);
+    return serial;
 }
 
 /* ---- Keys ------------------------------------------------------------------------------------ */

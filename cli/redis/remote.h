@@ -16,6 +16,9 @@ typedef struct remote {
  * others. The real fill takes the servers a pass over their tables. */
 bloomery_stats remote_stats(const remote *self, bool with_fill);
 
+/* A number that changes when the key gets another filter. */
+uint64_t serial_of(cluster *servers, const char *key);
+
 void remote_add(const remote *self, const bloomery_key *keys, size_t count);
 void remote_check(const remote *self, const bloomery_key *keys, size_t count, bool *found);
 

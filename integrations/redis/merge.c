@@ -57,8 +57,7 @@ static bloomery_status merge_into(context *client, value *self, string **names, 
         status = unite(client, merged, names, count);
     }
     if (status == BLOOMERY_OK) {
-        bloomery_free(self->filter);
-        self->filter = merged;
+        replace_filter(self, merged);
     } else {
         bloomery_free(merged);
     }

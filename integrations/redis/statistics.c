@@ -67,13 +67,14 @@ static void reply_with_share(context *client, const char *label, bool is_known, 
     }
 }
 
-enum { SETTINGS_PAIRS = 15, TALLY_PAIRS = 5, FILL_PAIRS = 3 };
+enum { SETTINGS_PAIRS = 16, TALLY_PAIRS = 5, FILL_PAIRS = 3 };
 
 static void reply_with_settings(context *client, const value *self, const bloomery_stats *stats) {
     reply_with_name(client, "kind", bloomery_kind_name(stats->kind));
     reply_with_name(client, "format", bloomery_format_name(stats->format));
     reply_with_name(client, "key_type", bloomery_key_type_name(stats->key_type));
     reply_with_count(client, "half_loaded", is_half_loaded(self));
+    reply_with_count(client, "serial", self->serial);
     reply_with_count(client, "seed", stats->seed); /* the protocol's integers are signed */
     reply_with_count(client, "bytes", stats->bytes);
     reply_with_count(client, "capacity", stats->capacity);

@@ -33,10 +33,18 @@ static int64_t now(void *owner) {
     return self->pinned_ms != 0 ? self->pinned_ms : server.Milliseconds();
 }
 
+/* It follows the clock, so that a key that moves to another server gets another there. */
+static uint64_t next_serial(void) {
+    static uint64_t last;
+    uint64_t by_clock = (uint64_t)server.Milliseconds() * 1000;
+    last = last < by_clock ? by_clock : last + 1;
+    return last;
+}
+
 /* A value with no filter yet, whose allocator and clock `options` receives. */
 static value *new_value(bloomery_options *options) {
     value *self = server.Alloc(sizeof *self);
-    *self = (value){0};
+    *self = (value){.serial = next_serial()};
     options->allocator = (bloomery_allocator){allocate, release, self};
     options->clock = (bloomery_clock){now, self};
     all_values++;
@@ -65,6 +73,12 @@ bloomery_status import_value(value **made, const void *header, size_t size) {
     bloomery_options options = {.key_type = BLOOMERY_KEYS_ANY};
     *made = new_value(&options);
     return settle(made, bloomery_import_header(&(*made)->filter, header, size, &options));
+}
+
+void replace_filter(value *self, bloomery_filter *with) {
+    bloomery_free(self->filter);
+    self->filter = with;
+    self->serial = next_serial();
 }
 
 void free_value(void *self) {

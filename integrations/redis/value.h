@@ -20,6 +20,7 @@ typedef struct tally {
 
 typedef struct value {
     bloomery_filter *filter;
+    uint64_t serial; /* tells a client that reads in pieces that the filter is still the same */
     size_t allocated;
     int64_t pinned_ms; /* the filter's time while items are added; otherwise 0 */
     tally tally;
@@ -35,6 +36,9 @@ extern data_type *filter_type;
 /* Each sets `*made` to NULL when it fails. */
 bloomery_status create_value(value **made, bloomery_options options);
 bloomery_status import_value(value **made, const void *header, size_t size);
+
+/* Frees the present filter. The new one has the same options, and this value's allocator. */
+void replace_filter(value *self, bloomery_filter *with);
 
 /* Accepts NULL, and may run on any thread. */
 void free_value(void *self);

@@ -1,9 +1,13 @@
 """push, pull and redis:// URLs, with one server."""
 
+import itertools
 import json
 import os
+import select
 import signal
+import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -113,6 +117,38 @@ def test_only_a_filter_is_replaced_and_only_by_a_whole_one(bloomery, server, cal
     before = digests(call)
     complaint(bloomery, "build", "-o", server.url("text"), "--keys", "hex", stdin=b"00\nzz\n")
     assert digests(call) == before
+
+
+def relay(listener, server, before_passing_on):
+    """Carries one client's requests to the server, and the replies back."""
+    client, _ = listener.accept()
+    with client, socket.create_connection((LOOPBACK, server.port)) as upstream:
+        while True:
+            source = select.select([client, upstream], [], [])[0][0]
+            if not (data := source.recv(1 << 16)):
+                return
+            if source is client:
+                before_passing_on(data)
+            (upstream if source is client else client).sendall(data)
+
+
+def test_a_pull_does_not_mix_a_filter_with_its_replacement(bloomery, server):
+    url = server.url("filter")
+    bloomery("build", "-o", url, "-n", 100, stdin=PRESENT)
+    bloomery("build", "-o", "new", "-n", 100, stdin=lines(items("present", 5000)[::-1]))
+    scans = itertools.count()
+
+    def replace_after_the_first_layer(request):
+        if b"BF.SCANDUMP" in request and next(scans) == 2:
+            bloomery("push", "new", url)
+
+    with socket.create_server((LOOPBACK, 0)) as listener, ThreadPoolExecutor() as pool:
+        listener.settimeout(60)
+        relayed = pool.submit(relay, listener, server, replace_after_the_first_layer)
+        bloomery("pull", f"redis://{LOOPBACK}:{listener.getsockname()[1]}/filter", "-o", "pulled")
+        relayed.result()
+    assert bloomery("check", "-c", "pulled", stdin=PRESENT).stdout == b"5000\n"
+    assert Path("pulled").read_bytes() == Path("new").read_bytes()
 
 
 def test_what_a_server_cannot_do(bloomery, start, server):

@@ -19,7 +19,9 @@ def test_merge_makes_or_extends_its_destination(every_flavour, call):
     call("BF.MERGE", "both", "a", "b")
     call("EXPIRE", "both", 1000)
     assert sum(call("BF.MEXISTS", "both", *items("c", 1000))) < 30
+    serial = pairs(call("BF.STATS", "both"))["serial"]
     call("BF.MERGE", "both", "c", "both")
+    assert pairs(call("BF.STATS", "both"))["serial"] != serial
     assert all(call("BF.MEXISTS", "both", *items("a", 1000), *items("b", 1000), *items("c", 1000)))
     assert call("TTL", "both") > 0
     assert call("BF.CARD", "both") == pytest.approx(3000, rel=0.05)
