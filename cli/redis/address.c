@@ -13,20 +13,28 @@ enum { DEFAULT_PORT = 6379, DEFAULT_TIMEOUT_MS = 30000, LONGEST_TIMEOUT_MS = 864
 
 /* The credentials reach to the last @, so that a password with a bare @, / or ? is still taken as
  * one, and never shown as part of a name. */
-static const char URL_PATTERN[] = "^redis://(([^:]*):(.*)@)?(\\[([0-9a-f:.]+)\\]|([^]:/?@[]+))"
+static const char URL_PATTERN[] = "^[a-z]+://(([^:]*):(.*)@)?(\\[([0-9a-f:.]+)\\]|([^]:/?@[]+))"
                                   "(:([0-9]{1,5}))?/(([0-9]{1,9})/)?([^?@]+)(\\?([^@]*))?$";
 enum { USER = 2, PASSWORD = 3, IPV6 = 5, HOST = 6, PORT = 8, DATABASE = 10, NAME = 11, QUERY = 13 };
 enum { HOST_IN_BRACKETS = 4, GROUP_COUNT = 14 };
 
+static bool has_scheme(const char *text, const char *scheme) {
+    return strncasecmp(text, scheme, strlen(scheme)) == 0;
+}
+
+static bool needs_tls(const char *text) {
+    return has_scheme(text, "rediss://") || has_scheme(text, "valkeys://");
+}
+
 bool is_redis_url(const char *text) {
-    return strncasecmp(text, "redis://", 8) == 0 || strncasecmp(text, "rediss://", 9) == 0;
+    return has_scheme(text, "redis://") || has_scheme(text, "valkey://") || needs_tls(text);
 }
 
 void hide_credentials(char *message) {
     for (char *url = message; *url != '\0'; url++) {
         if (is_redis_url(url)) {
             char *start = strchr(url, '/') + 2;
-            const char *end = strstr(start, ": ");
+            const char *end = strstr(strchrnul(start, '/'), ": "); /* after the name */
             const char *at =
                 memrchr(start, '@', end != NULL ? (size_t)(end - start) : strlen(start));
             if (at != NULL) {
@@ -86,15 +94,16 @@ static void read_options(address *self, char *query) {
 }
 
 static void split_url(const char *url, regmatch_t groups[GROUP_COUNT]) {
-    if (strncasecmp(url, "rediss:", 7) == 0) {
-        fail("rediss:// needs TLS, which this command lacks; use redis:// through a tunnel");
+    if (needs_tls(url)) {
+        fail("the URL needs TLS, which this command lacks; use redis:// through a tunnel");
     }
     regex_t pattern;
     bool matches = regcomp(&pattern, URL_PATTERN, REG_EXTENDED | REG_ICASE) == 0 &&
                    regexec(&pattern, url, GROUP_COUNT, groups, 0) == 0;
     regfree(&pattern);
-    if (!matches) {
-        fail("cannot read the URL; write redis://[[USER]:PASSWORD@]HOST[:PORT]/[DATABASE/]NAME");
+    if (!matches || !is_redis_url(url)) {
+        fail("cannot read the URL; write [[USER]:PASSWORD@]HOST[:PORT]/[DATABASE/]NAME after "
+             "redis://");
     }
 }
 

@@ -18,7 +18,8 @@ typedef struct address {
     uint64_t replicas; /* the most of a primary's that must confirm a write */
 } address;
 
-/* True for rediss:// too, so that it is refused and not taken for a path. */
+/* True for valkey:// too, and for the TLS schemes, so that they are refused and not taken for a
+ * path. */
 bool is_redis_url(const char *text);
 
 /* Cuts the user and password out of a URL in a message, as when one is given for a file. */

@@ -185,6 +185,7 @@ def test_passwords_are_used_and_never_shown(bloomery, start):
     environment = {**os.environ, "REDISCLI_AUTH": "open sesame"}
     bloomery("build", "-o", f"redis://{place}", stdin=PRESENT, env=environment)
     bloomery("info", f"redis://:open%20sesame@{place}")
+    bloomery("info", f"valkey://:open%20sesame@{place}")
     bloomery("info", f"redis://ann:s@s/me?@{place}")
     assert "REDISCLI_AUTH" in complaint(bloomery, "info", f"redis://{place}")
 
@@ -197,31 +198,40 @@ def test_passwords_are_used_and_never_shown(bloomery, start):
         f"redis://:hunter2@{LOOPBACK}:{free_port()}/filter",
         f"redis://:hunter2@{LOOPBACK}",
         f"rediss://:hunter2@{place}",
+        f"valkey://:hunter2@{place}",
+        f"valkeys://:hunter2@{place}",
     ]:
         for command in ["info", "check", "push file", "pull -o out", "build -o"]:
             assert "hunter2" not in complaint(bloomery, *command.split(), url)
 
 
-def test_commands_that_need_a_file_keep_a_password_to_themselves(bloomery, server):
-    url = f"redis://:hunter2@{LOOPBACK}:{server.port}/filter"
+@pytest.mark.parametrize("password", ["hunter2", "note: hunter2"])
+def test_commands_that_need_a_file_keep_a_password_to_themselves(bloomery, server, password):
+    url = f"redis://:{password}@{LOOPBACK}:{server.port}/filter"
     bloomery("build", "-o", "file", stdin=PRESENT)
     for command in [
-        f"verify {url}",
-        f"remove {url}",
-        f"explain {url} key",
-        f"dedup --state {url}",
-        f"merge -o {url} file file",
-        f"merge -o out file {url}",
-        f"pull file -o {url}",
-        f"check file {url}",
-        f"info file {url}",
+        "verify URL",
+        "remove URL",
+        "explain URL key",
+        "dedup --state URL",
+        "merge -o URL file file",
+        "merge -o out file URL",
+        "pull file -o URL",
+        "check file URL",
+        "info file URL",
     ]:
-        assert "hunter2" not in complaint(bloomery, *command.split()), command
+        words = [word.replace("URL", url) for word in command.split()]
+        assert "hunter2" not in complaint(bloomery, *words), command
 
 
 @pytest.mark.parametrize("url", ["redis://", "redis://127.0.0.1/", "redis://127.0.0.1:0/a", "file"])
 def test_a_wrong_url(bloomery, url):
     assert "redis://" in complaint(bloomery, "pull", url, "-o", "file")
+
+
+def test_a_wrong_url_is_told_the_whole_form(bloomery):
+    form = "[[USER]:PASSWORD@]HOST[:PORT]/[DATABASE/]NAME"
+    assert form in complaint(bloomery, "info", "redis://127.0.0.1")
 
 
 def test_a_server_that_hangs_is_an_error(bloomery, server):
