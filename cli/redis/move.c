@@ -132,6 +132,8 @@ bloomery_filter *pull_filter(cluster *servers) {
         }
     }
     free(parts);
+    /* No exact index comes along. This fails only for a format that cannot name one. */
+    bloomery_set_index_id(whole, 0);
     free_shards(&found);
     return whole;
 }

@@ -52,6 +52,14 @@ def test_a_file_goes_there_and_back_unchanged(bloomery, server, call, options):
     assert Path("back").read_bytes() == Path("file").read_bytes()
 
 
+@pytest.mark.parametrize("kind", ["growing", "frozen"])
+def test_a_filter_with_an_exact_index_comes_back_as_a_plain_one(bloomery, server, kind):
+    bloomery("build", "-o", "file", "--exact", "--kind", kind, stdin=PRESENT)
+    bloomery("push", "file", server.url("filter"))
+    bloomery("pull", server.url("filter"), "-o", "back")
+    assert bloomery("check", "back", stdin=PRESENT).stdout == PRESENT
+
+
 def test_the_command_and_other_clients_share_a_filter(every_flavour, bloomery, server, call):
     url = server.url("filter")
     bloomery("build", "-o", url, "-p", "1e-9", stdin=b"built\r\n")
