@@ -205,6 +205,7 @@ static void confirm_all(cluster *servers, request *requests, size_t count) {
 static size_t run_round(cluster *servers, request *requests, size_t count, effect what) {
     for (node *each = servers->nodes; each != NULL; each = each->next) {
         each->has_failed = each->has_writes = false;
+        close_if_hung_up(each);
     }
     for (size_t i = 0; i < count; i++) {
         if (requests[i].reply == NULL) {

@@ -3,6 +3,7 @@
 #include "report.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,6 +98,15 @@ bool connect_node(cluster *self, node *which) {
     }
     link->reader->maxbuf = 0; /* keeps the buffer between large replies */
     return true;
+}
+
+void close_if_hung_up(node *idle) {
+    /* Only a known run_id can tell a server that closes idle links from one that has restarted. */
+    if (idle->link != NULL && idle->run_id[0] != '\0' &&
+        poll(&(struct pollfd){.fd = idle->link->fd, .events = POLLIN}, 1, 0) > 0) {
+        redisFree(idle->link);
+        idle->link = NULL;
+    }
 }
 
 static bool is_endpoint(const redisReply *reply) {

@@ -44,6 +44,9 @@ bool connect_node(cluster *self, node *which);
 /* Closes a link that has failed, and sets `trouble`. */
 void drop_node(cluster *self, node *which);
 
+/* For a link with no reply or confirmation outstanding. The next use connects again. */
+void close_if_hung_up(node *idle);
+
 /* Asks any node that answers who owns the slots now. */
 void refresh_owners(cluster *self);
 

@@ -248,17 +248,36 @@ def test_a_server_that_hangs_is_an_error(bloomery, server):
     assert "no answer in time" in complaint(bloomery, "check", server.url("filter?timeout=100ms"))
 
 
-@pytest.mark.parametrize("loss, cause", [("key", b"is missing"), ("server", b"cannot reach")])
+PIPES = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+
+
+def test_a_server_may_close_an_idle_link(build, server, call):
+    call("BF.ADD", "filter", "present")
+    command = [build / "bin/bloomery", "check", server.url("filter")]
+    with subprocess.Popen(command, **PIPES) as check:
+        check.stdin.write(b"present\n")
+        assert check.stdout.readline() == b"present\n"
+        assert call("CLIENT", "KILL", "TYPE", "normal") == 1
+        assert check.communicate(b"present\n") == (b"present\n", b"")
+
+
+@pytest.mark.parametrize(
+    "loss, cause",
+    [("key", b"is missing"), ("server", b"cannot reach"), ("adds", b"has restarted")],
+)
 def test_a_loss_in_the_middle_of_a_check_is_an_error(build, start, loss, cause):
     server = start(requirepass="hunter2")
     call = connect(server, password="hunter2")
+    call("BF.ADD", "filter", "saved")
+    call("SAVE")
     call("BF.ADD", "filter", "present")
     url = f"redis://:hunter2@{LOOPBACK}:{server.port}/filter"
-    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
-    with subprocess.Popen([build / "bin/bloomery", "check", "-v", url], **pipes) as check:
+    with subprocess.Popen([build / "bin/bloomery", "check", "-v", url], **PIPES) as check:
         check.stdin.write(b"absent\n")
         assert check.stdout.readline() == b"absent\n"
         assert b"hunter2" not in Path(f"/proc/{check.pid}/cmdline").read_bytes()
         call("DEL", "filter") if loss == "key" else server.kill()
+        if loss == "adds":
+            server.start()
         output, errors = check.communicate(b"present\n")
     assert (check.returncode, output) == (2, b"") and cause in errors
