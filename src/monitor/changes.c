@@ -57,6 +57,9 @@ static bloomery_status apply(bloomery_monitor *self, change *make, batch keys) {
 }
 
 bloomery_status bloomery_monitor_add(bloomery_monitor *monitor, const void *data, size_t size) {
+    if (!data && size > 0) {
+        return FAIL(BLOOMERY_ERROR_ARGUMENT, "the key is NULL");
+    }
     return apply(monitor, add, batch_of_keys(&(bloomery_key){data, size}, 1));
 }
 

@@ -256,6 +256,20 @@ static void a_replaced_file_is_picked_up_once(void **state) {
     bloomery_monitor_free(self.monitor);
 }
 
+static bloomery_status add_a_null_key(void *context, bloomery_filter *fresh) {
+    assert_status(bloomery_monitor_add(((watched *)context)->monitor, NULL, 1),
+                  BLOOMERY_ERROR_ARGUMENT);
+    return list_store(context, fresh);
+}
+
+static void a_null_key_is_refused_during_a_rebuild(void **state) {
+    (void)state;
+    watched self;
+    watch(&self, filled(loose, 100), 100, 0);
+    assert_ok(bloomery_monitor_rebuild(self.monitor, add_a_null_key, &self, NULL));
+    bloomery_monitor_free(self.monitor);
+}
+
 static void a_rebuild_is_not_undone_by_an_unchanged_file(void **state) {
     (void)state;
     watched self;
@@ -297,6 +311,7 @@ int main(void) {
         cmocka_unit_test(each_failed_allocation_keeps_every_key),
         cmocka_unit_test(a_removal_during_a_rebuild_harms_no_other_key),
         cmocka_unit_test(a_replaced_file_is_picked_up_once),
+        cmocka_unit_test(a_null_key_is_refused_during_a_rebuild),
         cmocka_unit_test(a_rebuild_is_not_undone_by_an_unchanged_file),
         cmocka_unit_test(a_borrowed_filter_outlives_the_swap),
     };
