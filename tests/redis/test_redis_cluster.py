@@ -196,7 +196,7 @@ def test_through_a_resharding_and_a_failover(every_flavour, bloomery, build, sta
     bloomery("build", "-o", url, "-n", 2000, "-p", "1e-9")
 
     connect(replicas[1])("CLIENT", "PAUSE", 60000, "WRITE")
-    unconfirmed = bloomery("add", url + "?timeout=1s", stdin=lines(items("a", 500)), status=2)
+    unconfirmed = bloomery("add", url + "?timeout=4s", stdin=lines(items("a", 500)), status=2)
     assert b"do not confirm" in unconfirmed.stderr
     bloomery("add", url + "?replicas=0", stdin=lines(items("a", 500)))
     connect(replicas[1])("CLIENT", "UNPAUSE")
