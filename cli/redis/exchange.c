@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PAUSE_MS = 50, CONFIRM_MS = 500 };
+enum { PAUSE_MS = 50, CONFIRM_MS = 500, RECOUNT_MS = 1000 };
 
 request make_request(const char *key, const char *format, ...) {
     request made = {.key = key};
@@ -150,10 +150,20 @@ static void receive(cluster *servers, request *sent) {
     sent->sent_to->has_writes |= sent->reply != NULL;
 }
 
+/* No redirection tells of a replica that has joined, or has come back. */
+static void recount_replicas(cluster *servers, node *primary) {
+    if (servers->is_clustered && !primary->has_failed &&
+        monotonic_ms() - servers->counted_ms >= RECOUNT_MS) {
+        ask_for_owners(servers, primary);
+        servers->counted_ms = monotonic_ms();
+    }
+}
+
 /* Waits until the node's replicas have its writes, since a failover may promote any of them. False
  * if the node is lost or deposed first. WAIT knows only the writes of its own link, so a new link
  * will not do. */
 static bool confirm(cluster *servers, node *primary) {
+    recount_replicas(servers, primary);
     uint64_t deadline = monotonic_ms() + servers->where.timeout_ms;
     uint64_t patience = servers->where.timeout_ms / 2 + 1;
     while (!primary->has_failed) {

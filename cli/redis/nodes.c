@@ -144,8 +144,8 @@ static void read_range(cluster *self, const node *sender, const redisReply *rang
     }
 }
 
-/* Returns whether the node answered. One that is no part of a cluster answers with an error. */
-static bool ask_for_owners(cluster *self, node *which) {
+/* A server that is no part of a cluster answers with an error. */
+bool ask_for_owners(cluster *self, node *which) {
     if (!connect_node(self, which)) {
         return false;
     }

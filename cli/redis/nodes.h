@@ -26,7 +26,8 @@ typedef struct cluster {
     bool is_clustered;
     node *nodes;
     node *owners[SLOT_COUNT];
-    char trouble[256]; /* the latest reason to try again */
+    uint64_t counted_ms; /* when a write last had the replicas counted */
+    char trouble[256];   /* the latest reason to try again */
 } cluster;
 
 cluster *open_cluster(const char *url);
@@ -47,7 +48,8 @@ void drop_node(cluster *self, node *which);
 /* For a link with no reply or confirmation outstanding. The next use connects again. */
 void close_if_hung_up(node *idle);
 
-/* Asks any node that answers who owns the slots now. */
+/* Each learns who owns the slots now: from one node, which may not answer, or from any. */
+bool ask_for_owners(cluster *self, node *which);
 void refresh_owners(cluster *self);
 
 #endif

@@ -4,6 +4,7 @@ import json
 import os
 import runpy
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -231,3 +232,25 @@ def test_a_build_is_not_published_if_a_primary_restarts_from_an_older_save(bloom
         primary.start()
         assert b"has restarted" in builder.communicate(b"kept\n")[1]
     assert b"filter" not in keys_on(primary)
+
+
+def test_a_running_add_waits_for_a_replica_that_has_come_back(bloomery, build, start):
+    primary, _, replica, _ = form_cluster(start, 2, replicated=True)
+    call = connect(primary)
+    url = primary.url("{b}filter")  # one key, in the first half of the slots
+    bloomery("build", "-o", url, "-n", 1000)
+
+    def count_replicas():
+        return len(min(call("CLUSTER", "SLOTS"))) - 3
+
+    replica.kill()
+    wait_until(lambda: count_replicas() == 0)
+    with running(build, "add", url + "?timeout=4s", status=2, stderr=subprocess.PIPE) as add:
+        add.stdin.write(b"alone\n")
+        add.stdin.flush()
+        wait_until(lambda: count_found(bloomery, url, b"alone\n") == 1)
+        replica.start()
+        wait_until(lambda: count_replicas() == 1)
+        connect(replica)("CLIENT", "PAUSE", 60000, "WRITE")
+        time.sleep(1.1)  # at least as long as the command trusts its count of replicas
+        assert b"do not confirm" in add.communicate(b"watched\n")[1]
