@@ -8,8 +8,7 @@ static const value *value_at(context *client, string *name) {
     return found.value;
 }
 
-/* Which generations of a window by time are merged depends on the clock, and a replica's differs.
- */
+/* The union of windows by time depends on the clock, and a replica's differs. */
 static const char *why_unfit(const value *source) {
     if (source->is_timed) {
         return "ERR windows by time cannot be merged on a server";
