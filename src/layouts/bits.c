@@ -20,18 +20,22 @@ void blm_combine_bits(layer *self, const layer *other, combination how) {
     }
 }
 
+static double rate_of(const shape *self, double share_set, uint64_t keys) {
+    return fmin(1, blm_power(share_set, self->hashes) + blm_hash_floor(self->hash_words, keys));
+}
+
 fill blm_measure_bits(const layer *self) {
     fill found = {.cells = self->shape.slots};
     found.cells_set = smaller(found.cells, blm_count_bits(self->table, self->shape.bytes));
     found.keys = blm_keys_from_fill(found.cells_set, found.cells, self->shape.hashes);
-    found.rate = blm_power((double)found.cells_set / (double)found.cells, self->shape.hashes);
+    found.rate =
+        rate_of(&self->shape, (double)found.cells_set / (double)found.cells, (uint64_t)found.keys);
     return found;
 }
 
 /* (1 - (1 - 1/m)^(k n))^k */
 double blm_model_bits(const shape *self, uint64_t keys) {
-    double share_set = blm_at_least_once(1 / (double)self->slots, keys * self->hashes);
-    return fmin(1, blm_power(share_set, self->hashes) + blm_hash_floor(self->hash_words, keys));
+    return rate_of(self, blm_at_least_once(1 / (double)self->slots, keys * self->hashes), keys);
 }
 
 uint64_t blm_cells_of_bits(const shape *self) {

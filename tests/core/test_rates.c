@@ -202,6 +202,27 @@ static void strict_rates_have_no_floor(void **state) {
                  effort() > 1 ? 4000000000 : 3000000);
 }
 
+/* Takes the capacity without a warning, and then keys until the first, all within the rate. */
+static void fill_until_warned(bloomery_options options) {
+    for (options.seed = 0; options.seed < 20; options.seed++) {
+        bloomery_filter *filter = create_filter(options);
+        uint64_t key = stats_of(filter).capacity;
+        assert_ok(add_range(filter, 0, key));
+        do {
+            assert_true(stats_of(filter).current_error_rate <= options.error_rate);
+        } while (bloomery_add_u64(filter, key++) == BLOOMERY_OK);
+        bloomery_free(filter);
+    }
+}
+
+static void a_nearly_empty_classic_filter_warns_in_time(void **state) {
+    (void)state;
+    for (uint64_t capacity = 5; capacity <= 15; capacity++) {
+        fill_until_warned((bloomery_options){
+            .kind = BLOOMERY_CLASSIC, .capacity = capacity, .error_rate = 1e-12});
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_rate_holds_for_every_pattern),
@@ -210,6 +231,7 @@ int main(void) {
         cmocka_unit_test(the_lines_of_a_key_are_independent),
         cmocka_unit_test(tiny_filters_keep_strict_rates),
         cmocka_unit_test(strict_rates_have_no_floor),
+        cmocka_unit_test(a_nearly_empty_classic_filter_warns_in_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
