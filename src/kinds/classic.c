@@ -25,15 +25,20 @@ static bloomery_status fit_bits(shape *array, const settings *asked) {
     return BLOOMERY_OK;
 }
 
+static bool is_too_many(uint64_t capacity, const void *most_keys) {
+    return blm_with_margin(capacity) > *(const uint64_t *)most_keys;
+}
+
 /* With m and k given, a capacity and a rate each imply the other. */
 static bloomery_status follow_bits(shape *array, settings *asked) {
     /* The load for which k is the best choice, and the rate there, decide the width of the hash. */
     array->hash_words =
         blm_hash_words_for(array->slots / array->hashes, blm_power(0.5, array->hashes));
     if (asked->rate != 0 && !asked->capacity) {
-        asked->capacity = smaller(blm_keys_at_rate(array, asked->rate), BLOOMERY_MAX_CAPACITY);
+        uint64_t most_keys = blm_keys_at_rate(array, asked->rate);
+        asked->capacity = blm_least_passing(2, BLOOMERY_MAX_CAPACITY, is_too_many, &most_keys) - 1;
     }
-    double expected = blm_model_bits(array, larger(1, asked->capacity));
+    double expected = blm_model_bits(array, asked->capacity);
     if (asked->rate != 0 && expected > asked->rate) {
         return FAIL(BLOOMERY_ERROR_BAD_BITS, "so few bits give a rate of %.3g, not %.3g", expected,
                     asked->rate);

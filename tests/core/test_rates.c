@@ -223,6 +223,12 @@ static void a_nearly_empty_classic_filter_warns_in_time(void **state) {
     }
 }
 
+static void the_capacity_that_bits_and_a_rate_imply_keeps_that_rate(void **state) {
+    (void)state;
+    fill_until_warned((bloomery_options){.bits = 5000, .error_rate = 0.01});
+    fill_until_warned((bloomery_options){.bits = 3000, .hashes = 30, .error_rate = 1e-12});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_rate_holds_for_every_pattern),
@@ -232,6 +238,7 @@ int main(void) {
         cmocka_unit_test(tiny_filters_keep_strict_rates),
         cmocka_unit_test(strict_rates_have_no_floor),
         cmocka_unit_test(a_nearly_empty_classic_filter_warns_in_time),
+        cmocka_unit_test(the_capacity_that_bits_and_a_rate_imply_keeps_that_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
