@@ -7,6 +7,9 @@
  *     of the real fill either raises the limit or makes it final.
  *   - A new key at a final limit makes the filter grow, or puts it over capacity.
  *
+ * A key that is removed gives its room back. False positives make that inexact, and the errors add
+ * up without bound, so a review of counters also sets the count right.
+ *
  * Batches are split at those points, so the bytes do not depend on how the keys were batched. */
 #include "filling.h"
 
@@ -45,13 +48,19 @@ void blm_reset_count(const settings *recorded, layer *empty, bool is_first) {
 static void review(layer *top) {
     fill real = top->shape.layout->measure(top);
     double held = (double)blm_keys_at_rate(&top->shape, real.rate);
-    double gap = (double)blm_keys_at_rate(&top->shape, top->rate) - held;
+    uint64_t most = blm_keys_at_rate(&top->shape, top->rate);
+    double gap = (double)most - held;
     uint64_t room = gap > sqrt(held) / 4 ? new_keys_among(gap - 2 * sqrt(gap), top) : 0;
     if (room == 0 && gap >= 1 && held < (double)top->capacity) {
         room = 1;
     }
-    top->keys = smaller(top->keys, MOST_COUNTED);
-    top->limit = top->keys + room;
+    if (top->shape.layout->remove) {
+        top->keys = (uint64_t)held;
+        top->limit = smaller(top->keys + room, most);
+    } else {
+        top->keys = smaller(top->keys, MOST_COUNTED);
+        top->limit = top->keys + room;
+    }
     top->limit_is_final = room == 0;
 }
 
@@ -140,17 +149,32 @@ static size_t add_blindly(bloomery_filter *filter, const batch *keys, bool *is_n
 }
 
 bloomery_status blm_fill(bloomery_filter *filter, const batch *keys, bool *is_new) {
-    for (size_t done = add_blindly(filter, keys, is_new), added; done < keys->count;
-         done += added) {
-        bool unwanted[STEP_KEYS];
-        batch step = batch_slice(keys, done, STEP_KEYS);
-        TRY(add_step(filter, &step, is_new ? is_new + done : unwanted, &added));
+    for (size_t done = 0, added; done < keys->count; done += added) {
+        batch rest = batch_slice(keys, done, SIZE_MAX);
+        added = add_blindly(filter, &rest, is_new ? is_new + done : NULL);
+        if (!added) {
+            bool unwanted[STEP_KEYS];
+            batch step = batch_slice(keys, done, STEP_KEYS);
+            TRY(add_step(filter, &step, is_new ? is_new + done : unwanted, &added));
+        }
     }
     const layer *top = newest_layer(filter);
     if (top->capacity && top->limit_is_final && top->keys > top->limit &&
         !filter->kind->next_layer) {
         return FAIL(BLOOMERY_OVER_CAPACITY,
                     "the filter holds more keys than its capacity of %" PRIu64, top->capacity);
+    }
+    return BLOOMERY_OK;
+}
+
+bloomery_status blm_drain(bloomery_filter *filter, const batch *keys, bool *removed) {
+    layer *top = newest_layer(filter);
+    size_t vanished = top->shape.layout->remove(top, keys, removed);
+    top->keys -= smaller(vanished, top->keys);
+    /* The distance keeps a filter that hovers at its limit from a review at every add. */
+    if (!filter->settings.exact_count &&
+        (double)top->keys + sqrt((double)top->limit) < (double)top->limit) {
+        top->limit_is_final = false;
     }
     return BLOOMERY_OK;
 }

@@ -9,6 +9,7 @@
 #define MOST_COUNTED (UINT64_C(1) << 62)
 
 bloomery_status blm_fill(bloomery_filter *filter, const batch *keys, bool *is_new);
+bloomery_status blm_drain(bloomery_filter *filter, const batch *keys, bool *removed);
 
 /* Back to one empty layer. */
 void blm_empty(bloomery_filter *filter);

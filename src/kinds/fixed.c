@@ -22,14 +22,6 @@ static bool counting_is_valid(const bloomery_filter *filter) {
     return filter->layer_count == 1 && filter->layers->shape.layout->remove;
 }
 
-/* A key that loses its last occurrence gives back the room that it took when it was new. */
-static bloomery_status remove_counted(bloomery_filter *filter, const batch *keys, bool *removed) {
-    layer *counters = filter->layers;
-    size_t vanished = counters->shape.layout->remove(counters, keys, removed);
-    counters->keys -= smaller(vanished, counters->keys);
-    return BLOOMERY_OK;
-}
-
 const kind blm_fixed = {
     .plan = plan,
     .is_valid = fixed_is_valid,
@@ -44,7 +36,7 @@ const kind blm_counting = {
     .is_valid = counting_is_valid,
     .contains = blm_any_layer_contains,
     .add = blm_fill,
-    .remove = remove_counted,
+    .remove = blm_drain,
     .clear = blm_empty,
     .measure = blm_measure_all_layers,
 };

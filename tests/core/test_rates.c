@@ -229,6 +229,30 @@ static void the_capacity_that_bits_and_a_rate_imply_keeps_that_rate(void **state
     fill_until_warned((bloomery_options){.bits = 3000, .hashes = 30, .error_rate = 1e-12});
 }
 
+static void a_counting_filter_warns_at_its_rate_after_long_turnover(void **state) {
+    (void)state;
+    enum { CAPACITY = 1000, TURNS = 200000 };
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        bloomery_filter *filter = create_filter((bloomery_options){
+            .kind = BLOOMERY_COUNTING, .capacity = CAPACITY, .error_rate = 0.1, .seed = seed});
+        bool overflows = seed % 2;
+        uint64_t held = overflows ? CAPACITY * 9 / 10 : CAPACITY;
+        uint64_t next = overflows ? 2 * CAPACITY : CAPACITY;
+        assert_status(add_range(filter, 0, next), overflows ? BLOOMERY_OVER_CAPACITY : BLOOMERY_OK);
+        for (uint64_t oldest = 0; oldest < TURNS; oldest++) {
+            assert_ok(bloomery_remove_u64(filter, oldest));
+            if (next - oldest <= held) {
+                bloomery_status status = bloomery_add_u64(filter, next++);
+                assert_true(status == BLOOMERY_OK || held == CAPACITY);
+            }
+        }
+        while (bloomery_add_u64(filter, next++) == BLOOMERY_OK) {
+        }
+        assert_in_range(1000 * stats_of(filter).current_error_rate, 85, 115);
+        bloomery_free(filter);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_rate_holds_for_every_pattern),
@@ -239,6 +263,7 @@ int main(void) {
         cmocka_unit_test(strict_rates_have_no_floor),
         cmocka_unit_test(a_nearly_empty_classic_filter_warns_in_time),
         cmocka_unit_test(the_capacity_that_bits_and_a_rate_imply_keeps_that_rate),
+        cmocka_unit_test(a_counting_filter_warns_at_its_rate_after_long_turnover),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
