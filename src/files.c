@@ -74,7 +74,8 @@ bloomery_status blm_expect_key_type(bloomery_filter *filter, bloomery_key_type e
 static bloomery_status read_filter(bloomery_filter *filter, source *from, bool maps,
                                    bloomery_key_type expected) {
     TRY(blm_recognise_format(from, &filter->format));
-    if (maps && !from->buffer && filter->format == &blm_native) {
+    filter->is_mapped = maps;
+    if (maps && filter->format == &blm_native) {
         TRY(blm_pager_attach(filter, from));
     } else {
         TRY(filter->format->read(filter, from));

@@ -118,7 +118,7 @@ unsigned blm_hash_words(const bloomery_filter *filter) {
 }
 
 bloomery_status blm_begin_change(bloomery_filter *filter) {
-    if (filter->pager) {
+    if (filter->is_mapped) {
         return FAIL(BLOOMERY_ERROR_READ_ONLY, "a mapped filter is read-only; open it to change it");
     }
     if (!filter->kind->add) {

@@ -60,8 +60,9 @@ struct bloomery_filter {
     host host;
     double first_rate; /* what clearing gives a growing filter's layer; 0 until worked out */
     void *unfinished;  /* the stand-in's state; NULL once the filter is whole */
-    pager *pager;      /* of a mapped filter; otherwise NULL */
-    gate *gate;        /* of a concurrent filter; otherwise NULL */
+    bool is_mapped;
+    pager *pager; /* of a mapped native filter; otherwise NULL */
+    gate *gate;   /* of a concurrent filter; otherwise NULL */
 };
 
 /* Copies a caller's struct of any age into ours; NULL gives the defaults. */

@@ -8,7 +8,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <unistd.h>
 
 typedef enum chunk_state { CHUNK_UNREAD, CHUNK_SOUND, CHUNK_DAMAGED } chunk_state;
 
@@ -28,7 +27,7 @@ bloomery_status blm_pager_attach(bloomery_filter *filter, source *from) {
     }
     pthread_mutex_init(&self->loading, NULL);
     self->file.from = *from;
-    from->descriptor = -1;
+    *from = (source){.descriptor = -1};
     TRY(blm_native_open(filter, &self->file));
     self->states = blm_allocate(&filter->host.allocator, self->file.chunks);
     return self->states ? BLOOMERY_OK : BLOOMERY_ERROR_NO_MEMORY;
@@ -37,7 +36,7 @@ bloomery_status blm_pager_attach(bloomery_filter *filter, source *from) {
 void blm_pager_free(bloomery_filter *filter) {
     pager *self = filter->pager;
     if (self) {
-        close(self->file.from.descriptor);
+        blm_close_source(&self->file.from, &filter->host.allocator);
         pthread_mutex_destroy(&self->loading);
         blm_release(&filter->host.allocator, self->file.checksums);
         blm_release(&filter->host.allocator, (void *)self->states);

@@ -13,6 +13,9 @@ static const bloomery_options cases[] = {
     {.capacity = 50000, .kind = BLOOMERY_FIXED, .error_rate = 1e-6},
     {.capacity = 30000, .kind = BLOOMERY_COUNTING},
     {.bits = 300007, .hashes = 4},
+    {.capacity = 30000, .format = BLOOMERY_FORMAT_GUAVA},
+    {.capacity = 30000, .format = BLOOMERY_FORMAT_GO},
+    {.capacity = 30000, .format = BLOOMERY_FORMAT_PARQUET},
 };
 
 static void a_reopening_on_the_way_changes_no_byte(void **state) {
@@ -140,6 +143,7 @@ static void a_filter_passes_through_a_pipe(void **state) {
     assert_ok(bloomery_map(&piped, paths[0]));
     close(ends[0]);
     assert_same_bytes(piped, filter);
+    assert_status(bloomery_add_u64(piped, 1), BLOOMERY_ERROR_READ_ONLY);
     bloomery_free(piped);
     bloomery_free(filter);
 }
