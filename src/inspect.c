@@ -142,6 +142,7 @@ static bloomery_status explain(const bloomery_filter *filter, uint32_t index, bl
 bloomery_status bloomery_explain(const bloomery_filter *filter, uint32_t index, const void *data,
                                  size_t size, bloomery_probe probes[BLOOMERY_MAX_HASHES]) {
     REQUIRE(filter);
+    REQUIRE_ITEMS(data, size);
     REQUIRE(probes);
     blm_gate_enter_shared(filter->gate);
     bloomery_status status = explain(filter, index, (bloomery_key){data, size}, probes);

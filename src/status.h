@@ -25,4 +25,9 @@ void blm_set_system_error(const char *action);
 #define REQUIRE(argument)                                                                          \
     TRY((argument) ? BLOOMERY_OK : FAIL(BLOOMERY_ERROR_ARGUMENT, "missing argument: %s", #argument))
 
+/* The same for an array, which may be NULL if it is empty. */
+#define REQUIRE_ITEMS(items, count)                                                                \
+    TRY((items) || !(count) ? BLOOMERY_OK                                                          \
+                            : FAIL(BLOOMERY_ERROR_ARGUMENT, "missing argument: %s", #items))
+
 #endif

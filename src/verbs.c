@@ -15,7 +15,7 @@ ALWAYS_INLINE bool is_small(batch keys) {
 
 static bloomery_status add_through_kind(bloomery_filter *filter, const batch *keys, bool *is_new) {
     REQUIRE(filter);
-    REQUIRE(keys->items || !keys->count);
+    REQUIRE_ITEMS(keys->items, keys->count);
     return blm_add_behind_gate(filter, keys, is_new);
 }
 
@@ -88,7 +88,7 @@ static bloomery_status remove_in_steps(bloomery_filter *filter, const batch *key
 
 static bloomery_status remove_batch(bloomery_filter *filter, batch keys, bool *removed) {
     REQUIRE(filter);
-    REQUIRE(keys.items || !keys.count);
+    REQUIRE_ITEMS(keys.items, keys.count);
     blm_gate_enter_alone(filter->gate);
     bloomery_status status = remove_in_steps(filter, &keys, removed);
     blm_gate_leave_alone(filter->gate);
@@ -108,7 +108,7 @@ static bool check_one_integer(const bloomery_filter *filter, uint64_t key) {
 }
 
 static bool check_one_key(const bloomery_filter *filter, const void *data, size_t size) {
-    return check_one(filter, batch_of_keys(&(bloomery_key){data, size}, 1));
+    return (!data && size) || check_one(filter, batch_of_keys(&(bloomery_key){data, size}, 1));
 }
 
 static bloomery_status add_one_integer(bloomery_filter *filter, uint64_t key) {
@@ -116,11 +116,13 @@ static bloomery_status add_one_integer(bloomery_filter *filter, uint64_t key) {
 }
 
 static bloomery_status add_one_key(bloomery_filter *filter, const void *data, size_t size) {
+    REQUIRE_ITEMS(data, size);
     return add_batch(filter, batch_of_keys(&(bloomery_key){data, size}, 1), NULL);
 }
 
 static bloomery_status add_one_key_if_new(bloomery_filter *filter, const void *data, size_t size,
                                           bool *is_new) {
+    REQUIRE_ITEMS(data, size);
     return add_batch(filter, batch_of_keys(&(bloomery_key){data, size}, 1), is_new);
 }
 
@@ -128,8 +130,8 @@ const single_calls blm_batch_of_one = {check_one_integer, check_one_key, add_one
                                        add_one_key, add_one_key_if_new};
 
 bloomery_status bloomery_add(bloomery_filter *filter, const void *data, size_t size) {
-    return LIKELY(filter) ? filter->single.add(filter, data, size)
-                          : add_one_key(filter, data, size);
+    return LIKELY(filter && data) ? filter->single.add(filter, data, size)
+                                  : add_one_key(filter, data, size);
 }
 
 bloomery_status bloomery_add_u64(bloomery_filter *filter, uint64_t key) {
@@ -137,7 +139,8 @@ bloomery_status bloomery_add_u64(bloomery_filter *filter, uint64_t key) {
 }
 
 bool bloomery_contains(const bloomery_filter *filter, const void *data, size_t size) {
-    return UNLIKELY(!filter) || filter->single.contains(filter, data, size);
+    return LIKELY(filter && data) ? filter->single.contains(filter, data, size)
+                                  : check_one_key(filter, data, size);
 }
 
 bool bloomery_contains_u64(const bloomery_filter *filter, uint64_t key) {
@@ -146,8 +149,8 @@ bool bloomery_contains_u64(const bloomery_filter *filter, uint64_t key) {
 
 bloomery_status bloomery_add_if_new(bloomery_filter *filter, const void *data, size_t size,
                                     bool *is_new) {
-    return LIKELY(filter) ? filter->single.add_if_new(filter, data, size, is_new)
-                          : add_one_key_if_new(filter, data, size, is_new);
+    return LIKELY(filter && data) ? filter->single.add_if_new(filter, data, size, is_new)
+                                  : add_one_key_if_new(filter, data, size, is_new);
 }
 
 bloomery_status bloomery_add_if_new_u64(bloomery_filter *filter, uint64_t key, bool *is_new) {
@@ -156,6 +159,7 @@ bloomery_status bloomery_add_if_new_u64(bloomery_filter *filter, uint64_t key, b
 }
 
 bloomery_status bloomery_remove(bloomery_filter *filter, const void *data, size_t size) {
+    REQUIRE_ITEMS(data, size);
     return remove_batch(filter, batch_of_keys(&(bloomery_key){data, size}, 1), NULL);
 }
 
@@ -208,7 +212,7 @@ bloomery_status bloomery_remove_many_u64(bloomery_filter *filter, const uint64_t
 static bloomery_status check_seeds(const bloomery_filter *filter, const bloomery_digest *digests,
                                    size_t count) {
     REQUIRE(filter);
-    REQUIRE(digests || !count);
+    REQUIRE_ITEMS(digests, count);
     if (filter->format != &blm_native) {
         return FAIL(BLOOMERY_ERROR_MISMATCH,
                     "the %s format has a hash of its own, and takes no digests",

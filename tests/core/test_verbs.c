@@ -241,6 +241,25 @@ static void any_change_makes_an_index_stale(void **state) {
     bloomery_free(filter);
 }
 
+static void a_key_with_a_size_and_no_data_is_refused(void **state) {
+    (void)state;
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        bloomery_filter *filter = create_filter(cases[c]);
+        bool is_new;
+        bloomery_probe probes[BLOOMERY_MAX_HASHES];
+        assert_status(bloomery_add(filter, NULL, 5), BLOOMERY_ERROR_ARGUMENT);
+        assert_error_mentions("data");
+        assert_status(bloomery_add_if_new(filter, NULL, 5, &is_new), BLOOMERY_ERROR_ARGUMENT);
+        assert_status(bloomery_remove(filter, NULL, 5), BLOOMERY_ERROR_ARGUMENT);
+        assert_status(bloomery_explain(filter, 0, NULL, 5, probes), BLOOMERY_ERROR_ARGUMENT);
+        assert_true(bloomery_contains(filter, NULL, 5));
+        assert_false(bloomery_contains(filter, NULL, 0));
+        assert_ok(bloomery_add(filter, NULL, 0));
+        assert_true(bloomery_contains(filter, "", 0));
+        bloomery_free(filter);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(batches_give_the_bytes_and_answers_of_single_calls),
@@ -252,6 +271,7 @@ int main(void) {
         cmocka_unit_test(awkward_bytes_make_distinct_keys),
         cmocka_unit_test(missing_arguments_fail_and_answer_maybe),
         cmocka_unit_test(any_change_makes_an_index_stale),
+        cmocka_unit_test(a_key_with_a_size_and_no_data_is_refused),
     };
     return cmocka_run_group_tests(tests, make_keys, NULL);
 }
