@@ -6,6 +6,14 @@ uint64_t blm_condense_long(const void *key, size_t size, uint64_t seed) {
     return blm_kernel()->xxh3(key, size, seed);
 }
 
+bool blm_is_weak_seed(uint64_t seed) {
+    bool is_weak = false;
+    for (size_t pair = 0; pair < MAX_PAIRS; pair++) {
+        is_weak |= fold_pair(0, 0, pair, seed) == 0;
+    }
+    return is_weak;
+}
+
 void blm_hash(uint64_t seed, const batch *keys, unsigned words, uint64_t *hashes) {
     blm_kernel()->hash(seed, keys, words, hashes);
 }

@@ -101,6 +101,9 @@ ALWAYS_INLINE uint64_t hash_key(const void *data, size_t size, uint64_t seed) {
     return mix(condense(data, size, seed), seed);
 }
 
+/* Whether the seed cancels one of the constants, so that a word of zeros wipes out its pair. */
+bool blm_is_weak_seed(uint64_t seed);
+
 /* The `hasher` of the native format. */
 void blm_hash(uint64_t seed, const batch *keys, unsigned words, uint64_t *hashes);
 

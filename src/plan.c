@@ -1,6 +1,7 @@
 /* From the caller's options to a blueprint: checks, defaults, and sizing to a memory budget. */
 #include "bytes.h"
 #include "formats/format.h"
+#include "hash.h"
 #include "kinds/filling.h"
 #include "layouts/chance.h"
 #include "status.h"
@@ -35,6 +36,10 @@ static bloomery_status check_ranges(const bloomery_options *options, const forma
     if (options->hashes > BLOOMERY_MAX_HASHES) {
         return FAIL(BLOOMERY_ERROR_BAD_HASHES, "hashes must be at most %d, not %" PRIu32,
                     BLOOMERY_MAX_HASHES, options->hashes);
+    }
+    if (blm_is_weak_seed(options->seed)) {
+        return FAIL(BLOOMERY_ERROR_ARGUMENT,
+                    "that seed is one of the hash's own constants; take another");
     }
     if (options->key_type && (!bloomery_key_type_name(options->key_type) ||
                               options->key_type >= BLOOMERY_KEYS_UNRECORDED)) {

@@ -136,6 +136,8 @@ static void bad_options_are_named_before_any_allocation(void **state) {
         {{.capacity = BLOOMERY_MAX_CAPACITY, .kind = BLOOMERY_CLASSIC},
          BLOOMERY_ERROR_BAD_CAPACITY,
          "256 GiB"},
+        {{.seed = 0x13198a2e03707344}, BLOOMERY_ERROR_ARGUMENT, "seed"},
+        {{.seed = -UINT64_C(0xa4093822299f31d0)}, BLOOMERY_ERROR_ARGUMENT, "seed"},
         {{.memory = 10}, BLOOMERY_ERROR_BAD_MEMORY, "memory"},
         {{.memory = 1000, .capacity = 1000000}, BLOOMERY_ERROR_BAD_MEMORY, "memory"},
         {{.memory = 1000, .bits = 1000}, BLOOMERY_ERROR_BAD_MEMORY, "bits"},
