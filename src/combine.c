@@ -46,8 +46,9 @@ static void record_union(const bloomery_filter *filter, layer *united, const lay
 static bloomery_status judge(const bloomery_filter *filter, double real_rate, double allowed) {
     return allowed == 0 || real_rate <= allowed
                ? BLOOMERY_OK
-               : FAIL(BLOOMERY_OVER_CAPACITY, "the union has a rate of %.3g, not the promised %.3g",
-                      real_rate, filter->settings.rate);
+               : FAIL(BLOOMERY_OVER_CAPACITY,
+                      "the union comes to a rate of %.3g, not the promised %.3g", real_rate,
+                      filter->settings.rate);
 }
 
 /* Appends copies of the other's layers from `first` on: all of them, or none. */
@@ -85,8 +86,15 @@ static bloomery_status unite_in_pairs(bloomery_filter *filter, const bloomery_fi
         if (i < pairs) {
             record_union(filter, ours, &other->layers[i], real);
         }
-        real_rate += real.rate * (1 - real_rate);
+        /* A generation that has room will fill without a further look. */
+        double to_come = filter->kind == &blm_window ? ours->rate : 0;
+        real_rate += fmax(real.rate, to_come) * (1 - real_rate);
         shares += ours->rate;
+    }
+    if (filter->kind == &blm_window) {
+        /* A window rotates right after the key that fills it, and never waits full. */
+        layer *top = newest(filter);
+        top->keys = smaller(top->keys, top->limit - 1);
     }
     if (!counts_exactly(filter)) {
         ask_for_review(filter);

@@ -256,6 +256,28 @@ static void a_union_that_runs_out_of_memory_changes_nothing(void **state) {
     bloomery_free(other);
 }
 
+static void a_union_by_count_warns_of_the_rate_that_it_will_reach(void **state) {
+    (void)state;
+    bloomery_options options = {.window_keys = N};
+    bloomery_filter *filter = filter_of(options, 0, N * 11 / 20);
+    assert_status(unite(filter, filter_of(options, N, N * 11 / 20)), BLOOMERY_OVER_CAPACITY);
+    assert_true(stats_of(filter).current_error_rate < 0.01);
+    assert_ok(add_range(filter, 2 * N, N - 1));
+    assert_true(stats_of(filter).current_error_rate > 0.01);
+    bloomery_free(filter);
+}
+
+static void a_key_that_a_united_window_holds_is_not_new(void **state) {
+    (void)state;
+    bloomery_options options = {.window_keys = 100, .error_rate = 1e-9};
+    bloomery_filter *filter = filter_of(options, 0, 160);
+    assert_status(unite(filter, filter_of(options, 1000, 160)), BLOOMERY_OVER_CAPACITY);
+    bool is_new;
+    assert_ok(bloomery_add_if_new_u64(filter, 0, &is_new));
+    assert_false(is_new);
+    bloomery_free(filter);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_within_the_capacity_give_the_bytes_of_the_whole),
@@ -270,6 +292,8 @@ int main(void) {
         cmocka_unit_test(a_refusal_names_the_field_and_changes_nothing),
         cmocka_unit_test(a_mapped_filter_is_verified_as_a_source_and_refused_as_a_target),
         cmocka_unit_test(a_union_that_runs_out_of_memory_changes_nothing),
+        cmocka_unit_test(a_union_by_count_warns_of_the_rate_that_it_will_reach),
+        cmocka_unit_test(a_key_that_a_united_window_holds_is_not_new),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
