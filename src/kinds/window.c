@@ -36,6 +36,10 @@ static bool is_full(const layer *generation) {
     return generation->keys >= generation->limit;
 }
 
+static double steady_rate(const settings *recorded) {
+    return (recorded->window_keys ? 1.0 / COUNTED_GENERATIONS : STEADY_SHARE) * recorded->rate;
+}
+
 /* False positives go uncounted, so a generation sees more keys than its capacity. */
 static bloomery_status plan_generation(uint64_t capacity, double rate, layer *planned) {
     TRY(blm_plan_lines(&blm_lines, (uint64_t)ceil((double)capacity / (1 - rate)), rate, planned));
@@ -121,7 +125,7 @@ static bloomery_status plan_timed(const bloomery_filter *filter, uint64_t capaci
     for (uint32_t i = first_live(filter, now) > 0; i < filter->layer_count; i++) {
         left -= filter->layers[i].rate;
     }
-    double rate = fmin(STEADY_SHARE * recorded->rate, SHARE_OF_THE_REST * left);
+    double rate = fmin(steady_rate(recorded), SHARE_OF_THE_REST * left);
     if (!(rate > recorded->rate * 1e-12) || plan_generation(capacity, rate, next) < 0) {
         return FAIL(BLOOMERY_ERROR_FULL, "the window has no room for another generation");
     }
@@ -177,8 +181,7 @@ static bloomery_status plan(blueprint *out) {
     }
     asked->capacity = asked->window_keys ? asked->window_keys : asked->capacity;
     out->layer_count = asked->window_keys ? COUNTED_GENERATIONS : TIMED_GENERATIONS;
-    double share = asked->window_keys ? 1.0 / COUNTED_GENERATIONS : STEADY_SHARE;
-    TRY(plan_generation(asked->capacity, share * asked->rate, out->layers));
+    TRY(plan_generation(asked->capacity, steady_rate(asked), out->layers));
     for (uint32_t i = 1; i < out->layer_count; i++) {
         out->layers[i] = out->layers[0];
     }
@@ -250,12 +253,16 @@ static bloomery_status add(bloomery_filter *filter, const batch *keys, bool *is_
     return BLOOMERY_OK;
 }
 
+/* A union by time may have closed a generation early, and cut its share of the rate. */
 static void clear(bloomery_filter *filter) {
     while (filter->layer_count > TIMED_GENERATIONS) {
         blm_drop_layer(filter, filter->layer_count - 1);
     }
     for (uint32_t i = 0; i < filter->layer_count; i++) {
-        wipe(&filter->layers[i]);
+        layer *generation = &filter->layers[i];
+        wipe(generation);
+        generation->limit = generation->capacity;
+        generation->rate = steady_rate(&filter->settings);
     }
 }
 

@@ -278,6 +278,21 @@ static void a_key_that_a_united_window_holds_is_not_new(void **state) {
     bloomery_free(filter);
 }
 
+static void a_cleared_union_by_time_starts_afresh(void **state) {
+    (void)state;
+    static manual_time now;
+    bloomery_options options = {.window_ms = MINUTE, .capacity = 1000, .clock = manual_clock(&now)};
+    bloomery_filter *filter = create_filter(options);
+    for (uint64_t part = 0; part < 5; part++) {
+        assert_ok(unite(filter, filter_of(options, part * 1000, 800)));
+    }
+    assert_ok(bloomery_clear(filter));
+    bloomery_filter *fresh = create_filter(options);
+    assert_same_bytes(filter, fresh);
+    bloomery_free(filter);
+    bloomery_free(fresh);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_within_the_capacity_give_the_bytes_of_the_whole),
@@ -294,6 +309,7 @@ int main(void) {
         cmocka_unit_test(a_union_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_union_by_count_warns_of_the_rate_that_it_will_reach),
         cmocka_unit_test(a_key_that_a_united_window_holds_is_not_new),
+        cmocka_unit_test(a_cleared_union_by_time_starts_afresh),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
