@@ -9,9 +9,11 @@
  * after its latest key. So a steady pace needs three, and a burst adds more. */
 #include "window.h"
 
+#include "agreement.h"
 #include "bytes.h"
 #include "formats/native.h"
 #include "layers.h"
+#include "layouts/chance.h"
 #include "layouts/lines_plan.h"
 #include "status.h"
 
@@ -266,9 +268,34 @@ static void clear(bloomery_filter *filter) {
     }
 }
 
+/* A renewed key has the same bits in all generations of one shape, so laid over each other they
+ * count it once. */
+static double keys_in_any(const layer *first, const layer *end) {
+    uint64_t bits_set = 0;
+    for (uint64_t offset = 0; offset < first->shape.bytes; offset += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        for (const layer *each = first; each < end; each++) {
+            word |= load_le64(each->table + offset);
+        }
+        bits_set += (uint64_t)__builtin_popcountll(word);
+    }
+    return blm_keys_from_fill(bits_set, 8 * first->shape.bytes, first->shape.hashes);
+}
+
 static fill measure(const bloomery_filter *filter) {
     uint32_t first = blm_first_live_layer(filter);
-    return blm_layers_measure(filter, first, filter->layer_count - first);
+    fill total = blm_layers_measure(filter, first, filter->layer_count - first);
+    total.keys = 0;
+    const layer *end = filter->layers + filter->layer_count;
+    for (const layer *run = filter->layers + first, *next = run; run < end; run = next) {
+        /* More than a few together would leave too few bits clear to tell. */
+        while (next < end && next - run < TIMED_GENERATIONS &&
+               blm_is_same_shape(&run->shape, &next->shape)) {
+            next++;
+        }
+        total.keys += keys_in_any(run, next);
+    }
+    return total;
 }
 
 /* By time, what a burst would add once the newest generation is full. */

@@ -264,6 +264,22 @@ static void stored_windows_keep_their_bytes_and_answers(void **state) {
     }
 }
 
+static void a_renewed_key_counts_once(void **state) {
+    (void)state;
+    bloomery_filter *by_count = create_filter((bloomery_options){.window_keys = 5000});
+    assert_ok(add_range(by_count, 0, 6000));
+    assert_ok(add_range(by_count, 0, 3000));
+    assert_in_range(stats_of(by_count).estimated_keys, 5900, 6100);
+    bloomery_free(by_count);
+
+    bloomery_filter *by_time = last_minute(5000, 0.01);
+    for (int round = 0; round < 20; round++, now += MINUTE / 4) {
+        assert_ok(add_range(by_time, 0, 3000));
+        assert_in_range(stats_of(by_time).estimated_keys, 2950, 3050);
+    }
+    bloomery_free(by_time);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_window_needs_one_length),
@@ -279,6 +295,7 @@ int main(void) {
         cmocka_unit_test(batching_and_reopening_do_not_show_in_the_bytes),
         cmocka_unit_test(a_mapped_window_expires_too),
         cmocka_unit_test(stored_windows_keep_their_bytes_and_answers),
+        cmocka_unit_test(a_renewed_key_counts_once),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
