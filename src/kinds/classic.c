@@ -34,11 +34,13 @@ static bloomery_status follow_bits(shape *array, settings *asked) {
     /* The load for which k is the best choice, and the rate there, decide the width of the hash. */
     array->hash_words =
         blm_hash_words_for(array->slots / array->hashes, blm_power(0.5, array->hashes));
-    if (asked->rate != 0 && !asked->capacity) {
+    uint64_t keys = asked->capacity;
+    if (asked->rate != 0 && !keys) {
         uint64_t most_keys = blm_keys_at_rate(array, asked->rate);
         asked->capacity = blm_least_passing(2, BLOOMERY_MAX_CAPACITY, is_too_many, &most_keys) - 1;
+        keys = blm_with_margin(asked->capacity);
     }
-    double expected = blm_model_bits(array, asked->capacity);
+    double expected = blm_model_bits(array, keys);
     if (asked->rate != 0 && expected > asked->rate) {
         return FAIL(BLOOMERY_ERROR_BAD_BITS, "so few bits give a rate of %.3g, not %.3g", expected,
                     asked->rate);

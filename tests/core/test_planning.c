@@ -145,6 +145,7 @@ static void bad_options_are_named_before_any_allocation(void **state) {
         {{.bits = 10, .capacity = 100, .error_rate = 0.01}, BLOOMERY_ERROR_BAD_BITS, "bits"},
         {{.bits = 10, .hashes = 3, .kind = BLOOMERY_FIXED}, BLOOMERY_ERROR_BAD_BITS, "classic"},
         {{.bits = 3, .hashes = 1000}, BLOOMERY_ERROR_BAD_HASHES, "hashes"},
+        {{.bits = 66, .error_rate = 1e-12}, BLOOMERY_ERROR_BAD_BITS, "bits"},
         {{.bits = 1000}, BLOOMERY_ERROR_BAD_HASHES, "hashes"},
         {{.window_keys = UINT64_MAX}, BLOOMERY_ERROR_BAD_WINDOW, "window_keys"},
         {{.window_ms = 1, .kind = BLOOMERY_FIXED}, BLOOMERY_ERROR_BAD_WINDOW, "window"},
