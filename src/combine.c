@@ -14,10 +14,6 @@ static fill measure(const layer *table) {
     return table->shape.layout->measure(table);
 }
 
-static layer *newest(const bloomery_filter *filter) {
-    return &filter->layers[filter->layer_count - 1];
-}
-
 /* ---- Counts; see kinds/filling.c ---- */
 
 static bool counts_exactly(const bloomery_filter *filter) {
@@ -26,7 +22,7 @@ static bool counts_exactly(const bloomery_filter *filter) {
 
 /* Makes the first new key after the blind adds look at the real fill. */
 static void ask_for_review(bloomery_filter *filter) {
-    layer *top = newest(filter);
+    layer *top = newest_layer(filter);
     top->limit = filter->layer_count == 1 ? larger(top->keys, top->capacity) : top->keys;
     top->limit_is_final = false;
 }
@@ -63,7 +59,7 @@ static bloomery_status append_copies(bloomery_filter *filter, const bloomery_fil
             }
             return status;
         }
-        memcpy(newest(filter)->table, other->layers[i].table, other->layers[i].shape.bytes);
+        memcpy(newest_layer(filter)->table, other->layers[i].table, other->layers[i].shape.bytes);
     }
     return BLOOMERY_OK;
 }
@@ -93,7 +89,7 @@ static bloomery_status unite_in_pairs(bloomery_filter *filter, const bloomery_fi
     }
     if (filter->kind == &blm_window) {
         /* A window rotates right after the key that fills it, and never waits full. */
-        layer *top = newest(filter);
+        layer *top = newest_layer(filter);
         top->keys = smaller(top->keys, top->limit - 1);
     }
     if (!counts_exactly(filter)) {
@@ -160,7 +156,7 @@ static bloomery_status share_rate(bloomery_filter *filter) {
     for (uint32_t i = 0; i < filter->layer_count; i++) {
         filter->layers[i].rate = fmax(scale * real_rates[i], promise * 1e-12);
     }
-    layer *top = newest(filter);
+    layer *top = newest_layer(filter);
     top->limit = top->keys;
     top->limit_is_final = true;
     return judge(filter, used, promise);
@@ -215,7 +211,7 @@ static bloomery_status require_one_shape(const bloomery_filter *filter) {
 }
 
 static void keep_only(bloomery_filter *filter, const layer *mask) {
-    for (layer *ours = filter->layers; ours <= newest(filter); ours++) {
+    for (layer *ours = filter->layers; ours <= newest_layer(filter); ours++) {
         ours->shape.layout->combine(ours, mask, COMBINE_INTERSECTION);
         if (filter->settings.exact_count && filter->kind != &blm_window) {
             ours->keys = smaller(ours->keys, (uint64_t)llround(measure(ours).keys));
@@ -231,7 +227,7 @@ static bloomery_status intersect(bloomery_filter *filter, const bloomery_filter 
     TRY(require_one_shape(other));
     TRY(blm_require_same_shape(&filter->layers->shape, &other->layers->shape));
     uint32_t first = blm_first_live_layer(other);
-    layer all = *newest(other);
+    layer all = *newest_layer(other);
     if (first + 1 == other->layer_count) {
         keep_only(filter, &all);
         return BLOOMERY_OK;
@@ -255,7 +251,7 @@ typedef bloomery_status operation(bloomery_filter *filter, const bloomery_filter
 static bloomery_status try_operation(bloomery_filter *filter, const bloomery_filter *other,
                                      operation *apply) {
     TRY(blm_begin_change(filter));
-    TRY(filter->unfinished ? blm_require_whole(filter) : BLOOMERY_OK);
+    TRY(blm_require_finished(filter));
     TRY(blm_require_whole(other));
     TRY(blm_require_same_settings(filter, other));
     return apply(filter, other);

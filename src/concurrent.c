@@ -13,9 +13,7 @@ static unsigned words_needed(const bloomery_filter *filter, size_t count) {
         filter->settings.window_ms) {
         return 0;
     }
-    const layer *top = &filter->layers[filter->layer_count - 1];
-    bool may_grow =
-        filter->kind == &blm_growing && (top->keys >= top->limit || top->limit - top->keys < count);
+    bool may_grow = filter->kind == &blm_growing && room_in(newest_layer(filter)) < count;
     return may_grow ? 0 : blm_hash_words(filter);
 }
 

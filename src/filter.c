@@ -122,9 +122,8 @@ bloomery_status blm_begin_change(bloomery_filter *filter) {
         return FAIL(BLOOMERY_ERROR_READ_ONLY, "a mapped filter is read-only; open it to change it");
     }
     if (!filter->kind->add) {
-        return filter->unfinished
-                   ? blm_require_whole(filter)
-                   : FAIL(BLOOMERY_ERROR_READ_ONLY, "a frozen filter cannot change; build it anew");
+        TRY(blm_require_finished(filter));
+        return FAIL(BLOOMERY_ERROR_READ_ONLY, "a frozen filter cannot change; build it anew");
     }
     if (filter->settings.index_id) {
         filter->settings.index_id = BLOOMERY_INDEX_STALE;
@@ -132,10 +131,13 @@ bloomery_status blm_begin_change(bloomery_filter *filter) {
     return BLOOMERY_OK;
 }
 
+bloomery_status blm_require_finished(const bloomery_filter *filter) {
+    return filter->unfinished ? FAIL(BLOOMERY_ERROR_UNFINISHED, "the filter is not finished yet")
+                              : BLOOMERY_OK;
+}
+
 bloomery_status blm_require_whole(const bloomery_filter *filter) {
-    if (filter->unfinished) {
-        return FAIL(BLOOMERY_ERROR_UNFINISHED, "the filter is not finished yet");
-    }
+    TRY(blm_require_finished(filter));
     return filter->pager ? blm_pager_load_all(filter) : BLOOMERY_OK;
 }
 
@@ -165,10 +167,8 @@ bloomery_status bloomery_create_sized(bloomery_filter **filter, const bloomery_o
 bloomery_status bloomery_finish(bloomery_filter *filter) {
     REQUIRE(filter);
     blm_gate_enter_alone(filter->gate);
-    bloomery_status status = BLOOMERY_OK;
-    if (filter->unfinished) {
-        status = filter->kind->finish ? filter->kind->finish(filter) : blm_require_whole(filter);
-    }
+    bloomery_status status =
+        filter->kind->finish ? filter->kind->finish(filter) : blm_require_finished(filter);
     blm_gate_leave_alone(filter->gate);
     return status;
 }
@@ -201,7 +201,7 @@ bloomery_status bloomery_clear(bloomery_filter *filter) {
     REQUIRE(filter);
     blm_gate_enter_alone(filter->gate);
     bloomery_status status =
-        filter->unfinished ? blm_require_whole(filter) : blm_begin_change(filter);
+        filter->unfinished ? blm_require_finished(filter) : blm_begin_change(filter);
     if (status >= 0) {
         filter->kind->clear(filter);
         blm_choose_shortcuts(filter);

@@ -65,6 +65,10 @@ struct bloomery_filter {
     gate *gate;   /* of a concurrent filter; otherwise NULL */
 };
 
+static inline layer *newest_layer(const bloomery_filter *filter) {
+    return &filter->layers[filter->layer_count - 1];
+}
+
 /* Copies a caller's struct of any age into ours; NULL gives the defaults. */
 bloomery_status blm_read_options(bloomery_options *options, const bloomery_options *given,
                                  size_t given_size);
@@ -95,6 +99,9 @@ void blm_choose_shortcuts(bloomery_filter *filter);
 
 /* Refuses a change to a filter that is mapped or frozen, and marks its index as stale. */
 bloomery_status blm_begin_change(bloomery_filter *filter);
+
+/* Fails for a filter that still collects its keys or its bytes. */
+bloomery_status blm_require_finished(const bloomery_filter *filter);
 
 /* Makes every table readable and verified. Fails for an unfinished filter. */
 bloomery_status blm_require_whole(const bloomery_filter *filter);

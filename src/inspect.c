@@ -151,14 +151,12 @@ bloomery_status bloomery_explain(const bloomery_filter *filter, uint32_t index, 
 }
 
 static bloomery_status next_growth(const bloomery_filter *filter, uint64_t *room, uint64_t *bytes) {
-    if (filter->unfinished) {
-        return blm_require_whole(filter);
-    }
+    TRY(blm_require_finished(filter));
     *room = 0;
     bool is_full = false;
     if (filter->kind->add) {
-        const layer *top = &filter->layers[filter->layer_count - 1];
-        *room = top->capacity ? top->limit - smaller(top->keys, top->limit) : UINT64_MAX;
+        const layer *top = newest_layer(filter);
+        *room = top->capacity ? room_in(top) : UINT64_MAX;
         is_full = *room == 0 && top->limit_is_final && filter->kind->add == blm_fill &&
                   !filter->kind->next_layer;
     }
@@ -184,7 +182,7 @@ bloomery_status bloomery_fault(const bloomery_filter *filter) {
     REQUIRE(filter);
     blm_gate_enter_shared(filter->gate);
     bloomery_status status =
-        filter->unfinished ? blm_require_whole(filter) : blm_pager_fault(filter);
+        filter->unfinished ? blm_require_finished(filter) : blm_pager_fault(filter);
     blm_gate_leave_shared(filter->gate);
     return status;
 }

@@ -33,6 +33,11 @@ static inline uint64_t padded_bytes(const layer *self) {
     return (self->shape.bytes + 63) & ~UINT64_C(63);
 }
 
+/* The new keys that the layer takes before its count reaches its limit. */
+static inline uint64_t room_in(const layer *self) {
+    return self->keys < self->limit ? self->limit - self->keys : 0;
+}
+
 /* Counts the adds if they stay within the capacity, and so need no look at the fill. */
 static inline bool count_blind_adds(layer *self, uint64_t count) {
     if (self->keys >= self->capacity || count > self->capacity - self->keys) {

@@ -47,7 +47,7 @@ static bloomery_status check_through_kind(const bloomery_filter *filter, const b
     bloomery_status status = BLOOMERY_OK;
     blm_gate_enter_shared(filter->gate);
     if (filter->unfinished) {
-        status = answer_maybe(found, keys->count, blm_require_whole(filter));
+        status = answer_maybe(found, keys->count, blm_require_finished(filter));
     } else if (filter->pager && !blm_pager_has_all(filter)) {
         status = blm_pager_contains(filter, keys, found);
     } else {
@@ -67,11 +67,10 @@ ALWAYS_INLINE bloomery_status check_batch(const bloomery_filter *filter, batch k
 
 static bloomery_status remove_in_steps(bloomery_filter *filter, const batch *keys, bool *removed) {
     if (!filter->kind->remove) {
-        return filter->unfinished
-                   ? blm_require_whole(filter)
-                   : FAIL(BLOOMERY_ERROR_UNSUPPORTED,
-                          "only a counting filter can remove keys, and this one is %s",
-                          bloomery_kind_name(filter->settings.kind));
+        TRY(blm_require_finished(filter));
+        return FAIL(BLOOMERY_ERROR_UNSUPPORTED,
+                    "only a counting filter can remove keys, and this one is %s",
+                    bloomery_kind_name(filter->settings.kind));
     }
     TRY(blm_begin_change(filter));
     bool all_removed = true;

@@ -6,7 +6,6 @@
 #include "layouts/chance.h"
 #include "status.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* k = m / n * ln 2 */
@@ -18,9 +17,7 @@ static bloomery_status fit_bits(shape *array, const settings *asked) {
     uint64_t keys = blm_with_margin(blm_keys_to_plan_for(asked, asked->capacity, asked->rate));
     array->hash_words = blm_hash_words_for(keys, asked->rate);
     if (!blm_fit_slots(array, keys, asked->rate, 8 * BLOOMERY_MAX_LAYER_BYTES)) {
-        return FAIL(BLOOMERY_ERROR_BAD_CAPACITY,
-                    "a capacity of %" PRIu64 " needs a table of over %" PRIu64 " GiB at this rate",
-                    asked->capacity, BLOOMERY_MAX_LAYER_BYTES >> 30);
+        return refuse_capacity(asked->capacity);
     }
     return BLOOMERY_OK;
 }

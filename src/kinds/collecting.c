@@ -42,7 +42,7 @@ static unsigned words_to_keep(const bloomery_options *options) {
 static bloomery_status collect(bloomery_filter *filter, const batch *keys, bool *is_new) {
     if (is_new) {
         memset(is_new, false, keys->count);
-        return blm_require_whole(filter);
+        return blm_require_finished(filter);
     }
     collection *self = filter->unfinished;
     return blm_spool_add(&self->hashes, keys, filter->format->hash, filter->settings.seed);

@@ -23,10 +23,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static layer *newest_layer(const bloomery_filter *filter) {
-    return &filter->layers[filter->layer_count - 1];
-}
-
 /* A distinct key is a false positive at most `rate` of the time, and then goes uncounted. */
 static uint64_t new_keys_among(double distinct, const layer *top) {
     return (uint64_t)fmax(0, distinct * (1 - top->rate));
@@ -102,7 +98,7 @@ static void add_counting_new(bloomery_filter *filter, const batch *hashes, bool 
 /* How many of the keys can be added before the count could pass the limit. */
 static size_t keys_that_fit(const bloomery_filter *filter, const batch *hashes) {
     const layer *top = newest_layer(filter);
-    uint64_t room = top->limit - smaller(top->keys, top->limit);
+    uint64_t room = room_in(top);
     if (!is_bounded(filter, top) || room >= hashes->count) {
         return hashes->count;
     }

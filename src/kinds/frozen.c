@@ -6,8 +6,6 @@
 #include "ribbon/kernel.h"
 #include "status.h"
 
-#include <inttypes.h>
-
 /* The hash is chosen before the keys are counted. At this rate, 2e10 keys with a 64-bit hash spend
  * 1% of it on collisions. */
 static const double strictest_narrow_rate = 1e-7;
@@ -35,9 +33,7 @@ static bloomery_status plan(blueprint *out) {
         (layer){.shape = blm_expected_ribbon(asked->capacity, rate_for_levels(asked, words), words),
                 .capacity = asked->capacity};
     if (out->layers->shape.bytes > BLOOMERY_MAX_LAYER_BYTES) {
-        return FAIL(BLOOMERY_ERROR_BAD_CAPACITY,
-                    "a capacity of %" PRIu64 " needs a table of over %" PRIu64 " GiB at this rate",
-                    asked->capacity, BLOOMERY_MAX_LAYER_BYTES >> 30);
+        return refuse_capacity(asked->capacity);
     }
     return BLOOMERY_OK;
 }

@@ -39,8 +39,7 @@ static bloomery_status next_layer(const bloomery_filter *filter, layer *next) {
 
     /* Near the limit on a table, layers stop growing in size. */
     double largest = 4 * (double)BLOOMERY_MAX_LAYER_BYTES / ceil(blm_textbook_bits(rate));
-    double wanted =
-        (double)filter->layers[filter->layer_count - 1].capacity * recorded->growth_factor;
+    double wanted = (double)newest_layer(filter)->capacity * recorded->growth_factor;
     uint64_t capacity = (uint64_t)fmin(wanted, largest);
     if (blm_plan_lines(&blm_lines, blm_keys_to_plan_for(recorded, capacity, rate), rate, next) <
         0) {

@@ -30,10 +30,6 @@ enum {
 #define STEADY_SHARE 0.2
 #define SHARE_OF_THE_REST 0.35
 
-static layer *newest(const bloomery_filter *filter) {
-    return &filter->layers[filter->layer_count - 1];
-}
-
 static bool is_full(const layer *generation) {
     return generation->keys >= generation->limit;
 }
@@ -61,7 +57,7 @@ static void rotate(bloomery_filter *filter) {
     layer oldest = filter->layers[0];
     memmove(filter->layers, filter->layers + 1, (filter->layer_count - 1) * sizeof oldest);
     wipe(&oldest);
-    *newest(filter) = oldest;
+    *newest_layer(filter) = oldest;
 }
 
 /* ---- Time ---- */
@@ -136,16 +132,16 @@ static bloomery_status plan_timed(const bloomery_filter *filter, uint64_t capaci
 
 /* It gets room for twice the keys of one that filled up, and otherwise for a quarter more. */
 static bloomery_status open_generation(bloomery_filter *filter, int64_t now) {
-    const layer *last = newest(filter);
+    const layer *last = newest_layer(filter);
     uint64_t pace = is_live(filter, last, now) ? smaller(last->keys, last->capacity) : 0;
     layer next;
     TRY(plan_timed(filter, is_full(last) ? 2 * pace : pace + pace / 4 + 1, now, &next));
     bool replaces_oldest = first_live(filter, now) > 0;
     if (replaces_oldest && filter->layers->shape.bytes == next.shape.bytes) {
         rotate(filter);
-        next.table = newest(filter)->table;
+        next.table = newest_layer(filter)->table;
         next.seed = filter->settings.seed;
-        *newest(filter) = next;
+        *newest_layer(filter) = next;
         return BLOOMERY_OK;
     }
     TRY(blm_append_layer(filter, &next));
@@ -157,11 +153,11 @@ static bloomery_status open_generation(bloomery_filter *filter, int64_t now) {
 
 static bloomery_status keep_time(bloomery_filter *filter, int64_t now) {
     drop_expired(filter, now);
-    layer *top = newest(filter);
+    layer *top = newest_layer(filter);
     if (top->keys && (is_full(top) || !is_live(filter, top, now) ||
                       age(top->first_ms, now) >= generation_ms(&filter->settings))) {
         TRY(open_generation(filter, now));
-        top = newest(filter);
+        top = newest_layer(filter);
     }
     if (!top->keys || now > top->last_ms) {
         top->last_ms = now;
@@ -208,7 +204,7 @@ static void contains(const bloomery_filter *filter, const batch *keys, bool *fou
 }
 
 static void add_to_newest(bloomery_filter *filter, const batch *keys, bool *is_new) {
-    layer *top = newest(filter);
+    layer *top = newest_layer(filter);
     top->shape.layout->add(top, keys, is_new);
     unsigned new_keys = 0;
     for (size_t i = 0; i < keys->count; i++) {
@@ -238,9 +234,8 @@ static bloomery_status add(bloomery_filter *filter, const batch *keys, bool *is_
         if (filter->settings.window_ms) {
             TRY(keep_time(filter, now));
         }
-        const layer *top = newest(filter);
-        uint64_t room = is_full(top) ? 0 : top->limit - top->keys;
-        batch run = batch_slice(keys, done, smaller(room, is_new ? STEP_KEYS : RUN_KEYS));
+        const layer *top = newest_layer(filter);
+        batch run = batch_slice(keys, done, smaller(room_in(top), is_new ? STEP_KEYS : RUN_KEYS));
         if (is_new) {
             add_if_new(filter, &run, now, is_new + done);
         } else {
@@ -302,7 +297,7 @@ static fill measure(const bloomery_filter *filter) {
 static bloomery_status next_layer(const bloomery_filter *filter, layer *next) {
     *next = (layer){0};
     return filter->settings.window_ms
-               ? plan_timed(filter, 2 * newest(filter)->capacity, read_clock(filter), next)
+               ? plan_timed(filter, 2 * newest_layer(filter)->capacity, read_clock(filter), next)
                : BLOOMERY_OK;
 }
 

@@ -3,7 +3,6 @@
 #include "chance.h"
 #include "status.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* The bounds on size hold from this capacity up. Smaller layers take the shape of this one. */
@@ -42,9 +41,7 @@ static candidate choose_shape(const layout *lines, uint64_t capacity, double bit
 
 static bloomery_status size_layer(shape table, uint64_t capacity, double rate, layer *planned) {
     if (!blm_fit_slots(&table, blm_with_margin(capacity), rate, most_lines(table.layout))) {
-        return FAIL(BLOOMERY_ERROR_BAD_CAPACITY,
-                    "a capacity of %" PRIu64 " needs a table of over %" PRIu64 " GiB at this rate",
-                    capacity, BLOOMERY_MAX_LAYER_BYTES >> 30);
+        return refuse_capacity(capacity);
     }
     table.bytes = table.slots * line_size(table.layout);
     *planned = (layer){.shape = table, .capacity = capacity, .rate = rate, .limit = capacity};
