@@ -82,10 +82,11 @@ BLOOMERY_API const char *bloomery_cpu(void);
 typedef struct bloomery_filter bloomery_filter;
 
 typedef enum bloomery_kind {
-    BLOOMERY_KIND_DEFAULT =
-        0,                 /* growing, unless bits, memory, a window or a format say otherwise */
+    /* Growing, unless bits, hashes, memory, a window or a format say otherwise. */
+    BLOOMERY_KIND_DEFAULT = 0,
+
     BLOOMERY_GROWING = 1,  /* adds a layer when full; the total rate stays under the promise */
-    BLOOMERY_FIXED = 2,    /* never allocates again; warns when full */
+    BLOOMERY_FIXED = 2,    /* keeps its size; warns when full */
     BLOOMERY_COUNTING = 3, /* a multiset that can lose keys; warns when full */
     BLOOMERY_WINDOW = 4,   /* remembers recent keys and forgets older ones */
     BLOOMERY_FROZEN = 5,   /* built once, then immutable; the smallest */
@@ -118,8 +119,7 @@ typedef enum bloomery_format {
     BLOOMERY_FORMAT_REDISBLOOM = 4
 } bloomery_format;
 
-/* Names as the command spells them, such as "growing", "int64" and "guava"; NULL for no such value.
- */
+/* Names as the command spells them, such as "growing" and "int64"; NULL for no such value. */
 BLOOMERY_API const char *bloomery_kind_name(bloomery_kind kind);
 BLOOMERY_API const char *bloomery_key_type_name(bloomery_key_type type);
 BLOOMERY_API const char *bloomery_format_name(bloomery_format format);
@@ -131,7 +131,7 @@ typedef struct bloomery_allocator {
     void *context;
 } bloomery_allocator;
 
-/* `now` returns milliseconds since 1970. */
+/* `now` returns milliseconds since 1970. A check with `threads` calls it from each of them. */
 typedef struct bloomery_clock {
     int64_t (*now)(void *context);
     void *context;
@@ -146,11 +146,15 @@ typedef struct bloomery_clock {
 /* Zero in a field means its default. Size a filter in one of three ways:
  *   - `capacity` and `error_rate`;
  *   - `memory` and one of those two: the other follows, and the default kind is fixed;
- *   - `bits` and `hashes`, with `capacity` if it is known: the kind is classic. */
+ *   - `bits` and `hashes`: the kind is classic. An `error_rate` then implies the capacity. A
+ *     `capacity` implies the mean rate of such filters, with no margin for chance.
+ *
+ * A growing filter and a window by time lose no key to save memory, so past their capacity they
+ * outgrow `memory`. */
 typedef struct bloomery_options {
     uint64_t capacity; /* distinct keys; default 100,000 */
     double error_rate; /* the promised share of absent keys that answer "maybe"; default 0.01 */
-    uint64_t memory;   /* most bytes that the table may take */
+    uint64_t memory;   /* most bytes that the tables may take at capacity */
     uint64_t bits;
     uint32_t hashes;
     bloomery_kind kind;
@@ -163,7 +167,7 @@ typedef struct bloomery_options {
 
     uint32_t growth_factor; /* a new layer holds this many times the keys of the last; default 2 */
     bool exact_count; /* a layer is full at exactly its capacity in new keys, not by its fill */
-    bool size_to_fit; /* collect keys until bloomery_finish, which sets the capacity */
+    bool size_to_fit; /* bloomery_finish sets the capacity, unless bits or a window do */
 
     /* The rest is not recorded in files, and applies to opening too. */
     bool concurrent;              /* any call but bloomery_free may run beside any other */
@@ -187,14 +191,16 @@ static inline bloomery_status bloomery_create(bloomery_filter **filter,
     return bloomery_create_sized(filter, options, sizeof *options);
 }
 
-/* A frozen filter, or one made with `size_to_fit`, first only collects its keys: it answers "maybe"
- * to everything and cannot be saved. This call builds it. For other filters it does nothing. */
+/* A frozen filter, or one made with `size_to_fit`, first only collects its keys: it takes plain
+ * adds, answers "maybe" to everything, and cannot be saved, copied or combined. This call builds
+ * it. For other filters it does nothing. */
 BLOOMERY_API bloomery_status bloomery_finish(bloomery_filter *filter);
 
 /* Makes an independent copy. A copy of a mapped filter is verified in full, and can be changed. */
 BLOOMERY_API bloomery_status bloomery_copy(bloomery_filter **copy, const bloomery_filter *filter);
 
-/* Forgets every key, and gives back the layers that growth added. */
+/* Forgets every key, and gives back the layers that growth added. A window by time keeps three, of
+ * the sizes that they have reached. */
 BLOOMERY_API bloomery_status bloomery_clear(bloomery_filter *filter);
 
 /* Accepts NULL. */
@@ -206,8 +212,11 @@ BLOOMERY_API void bloomery_free(bloomery_filter *filter);
  * bytes. The `_many` calls are the fastest, and act exactly as one call a key in order would; one
  * that fails may have dealt with a prefix of its keys.
  *
- * With `threads`, a check takes a thread for each 65,536 keys, and so does an add within the first
- * `capacity` adds. */
+ * `data` may be NULL only if `size` is 0. The calls for one key on a filter test that; the others
+ * trust it.
+ *
+ * With `threads`, a call takes at most a thread for each 65,536 keys. Checks gain from that, and
+ * plain adds within the first `capacity`, except to a window or with `exact_count`. */
 typedef struct bloomery_key {
     const void *data;
     size_t size;
@@ -355,7 +364,7 @@ typedef struct bloomery_stats {
     bool exact_count;
     uint64_t seed;
     uint64_t bytes;    /* of all tables */
-    uint64_t capacity; /* of all layers; 0 where unknown */
+    uint64_t capacity; /* of a growing filter, that of all its layers; 0 where unknown */
     double error_rate; /* promised; 0 where unknown */
     uint64_t window_keys;
     uint64_t window_ms;
@@ -384,8 +393,8 @@ static inline bloomery_status bloomery_describe(const bloomery_filter *filter,
     return bloomery_describe_sized(filter, stats, sizeof *stats);
 }
 
-/* The statistics that a filter made with `options` is expected to have at capacity. Allocates
- * nothing, and refuses the options that bloomery_create would. */
+/* The statistics that a filter made with `options` is expected to have at capacity, but for `fill`.
+ * Allocates nothing, and refuses the options that bloomery_create would. */
 BLOOMERY_API bloomery_status bloomery_plan_sized(const bloomery_options *options,
                                                  size_t options_size, bloomery_stats *stats,
                                                  size_t stats_size);
@@ -429,7 +438,7 @@ BLOOMERY_API bloomery_status bloomery_explain(const bloomery_filter *filter, uin
 /* Sets `*room` to a number of new keys that surely fit without growth or a warning, and `*bytes` to
  * the size of the table that the next growth would allocate: 0 for a kind that does not grow.
  * `bytes` may be NULL, which is quicker. BLOOMERY_OVER_CAPACITY says that the filter is full, and
- * cannot grow. */
+ * cannot grow. A window by time also opens a layer each half window, whatever its room. */
 BLOOMERY_API bloomery_status bloomery_next_growth(const bloomery_filter *filter, uint64_t *room,
                                                   uint64_t *bytes);
 
