@@ -47,30 +47,13 @@ static bloomery_status judge(const bloomery_filter *filter, double real_rate, do
                       filter->settings.rate);
 }
 
-/* Appends copies of the other's layers from `first` on: all of them, or none. */
-static bloomery_status append_copies(bloomery_filter *filter, const bloomery_filter *other,
-                                     uint32_t first) {
-    uint32_t own = filter->layer_count;
-    for (uint32_t i = first; i < other->layer_count; i++) {
-        bloomery_status status = blm_append_layer(filter, &other->layers[i]);
-        if (status < 0) {
-            while (filter->layer_count > own) {
-                blm_drop_layer(filter, own);
-            }
-            return status;
-        }
-        memcpy(newest_layer(filter)->table, other->layers[i].table, other->layers[i].shape.bytes);
-    }
-    return BLOOMERY_OK;
-}
-
 /* For filters whose kind or format decides which layers they have. */
 static bloomery_status unite_in_pairs(bloomery_filter *filter, const bloomery_filter *other) {
     uint32_t pairs = (uint32_t)smaller(filter->layer_count, other->layer_count);
     for (uint32_t i = 0; i < pairs; i++) {
         TRY(blm_require_same_shape(&filter->layers[i].shape, &other->layers[i].shape));
     }
-    TRY(append_copies(filter, other, pairs));
+    TRY(blm_append_copies(filter, other, pairs));
     double real_rate = 0;
     double shares = 0;
     for (uint32_t i = 0; i < filter->layer_count; i++) {
@@ -167,7 +150,7 @@ static bloomery_status unite_freely(bloomery_filter *filter, const bloomery_filt
     uint32_t first = blm_first_live_layer(other);
     uint32_t dead = blm_first_live_layer(filter);
     uint32_t own = filter->layer_count - dead;
-    TRY(append_copies(filter, other, first));
+    TRY(blm_append_copies(filter, other, first));
     for (; dead && filter->layer_count > 1; dead--) {
         blm_drop_layer(filter, 0);
     }

@@ -96,11 +96,29 @@ bloomery_status blm_allocate_tables(bloomery_filter *filter) {
 
 bloomery_status blm_append_layer(bloomery_filter *filter, const layer *model) {
     TRY(blm_append_bare_layer(filter, model));
-    bloomery_status status = blm_allocate_tables(filter);
-    if (status < 0) {
+    layer *added = newest_layer(filter);
+    added->table = blm_allocate(&filter->host.allocator, padded_bytes(added));
+    if (!added->table) {
         filter->layer_count--;
+        return BLOOMERY_ERROR_NO_MEMORY;
     }
-    return status;
+    return BLOOMERY_OK;
+}
+
+bloomery_status blm_append_copies(bloomery_filter *filter, const bloomery_filter *other,
+                                  uint32_t first) {
+    uint32_t own = filter->layer_count;
+    for (uint32_t i = first; i < other->layer_count; i++) {
+        bloomery_status status = blm_append_layer(filter, &other->layers[i]);
+        if (status < 0) {
+            while (filter->layer_count > own) {
+                blm_drop_layer(filter, own);
+            }
+            return status;
+        }
+        memcpy(newest_layer(filter)->table, other->layers[i].table, other->layers[i].shape.bytes);
+    }
+    return BLOOMERY_OK;
 }
 
 void blm_drop_layer(bloomery_filter *filter, uint32_t index) {
@@ -178,10 +196,7 @@ static bloomery_status copy_contents(bloomery_filter *copy, const bloomery_filte
     copy->kind = filter->kind;
     copy->format = filter->format;
     copy->settings = filter->settings;
-    for (uint32_t i = 0; i < filter->layer_count; i++) {
-        TRY(blm_append_layer(copy, &filter->layers[i]));
-        memcpy(copy->layers[i].table, filter->layers[i].table, filter->layers[i].shape.bytes);
-    }
+    TRY(blm_append_copies(copy, filter, 0));
     blm_choose_shortcuts(copy);
     return BLOOMERY_OK;
 }

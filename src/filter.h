@@ -88,6 +88,10 @@ bloomery_status blm_append_layer(bloomery_filter *filter, const layer *model);
 /* Appends a layer like `model`, with the filter's seed and no table yet. */
 bloomery_status blm_append_bare_layer(bloomery_filter *filter, const layer *model);
 
+/* Appends copies of the other's layers from `first` on: all of them, or none. */
+bloomery_status blm_append_copies(bloomery_filter *filter, const bloomery_filter *other,
+                                  uint32_t first);
+
 /* Gives an empty table to each layer that has none. */
 bloomery_status blm_allocate_tables(bloomery_filter *filter);
 
