@@ -75,7 +75,8 @@ static bool is_valid(const bloomery_filter *filter) {
         }
     }
     return filter->layer_count >= 1 && filter->settings.growth_factor >= 1 &&
-           filter->settings.rate >= BLOOMERY_MIN_ERROR_RATE;
+           filter->settings.rate >= BLOOMERY_MIN_ERROR_RATE &&
+           filter->settings.rate <= BLOOMERY_MAX_ERROR_RATE;
 }
 
 const kind blm_growing = {

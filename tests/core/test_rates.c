@@ -71,12 +71,11 @@ static uint64_t effort(void) {
 }
 
 /* Fills a filter, and returns the hits among the `probes` keys that follow. */
-static uint64_t false_positives(bloomery_filter *filter, pattern keys, uint64_t count,
+static uint64_t false_positives(bloomery_filter *filter, pattern keys, uint64_t added,
                                 uint64_t probes) {
-    run(filter, keys, 0, count, true);
-    assert_int_equal(run(filter, keys, 0, count, false), count);
-    uint64_t first_absent = count;
-    return run(filter, keys, first_absent, probes, false);
+    run(filter, keys, 0, added, true);
+    assert_int_equal(run(filter, keys, 0, added, false), added);
+    return run(filter, keys, added, probes, false);
 }
 
 static void keep_promise(bloomery_options options, pattern keys, uint64_t probes) {
