@@ -76,7 +76,8 @@ static uint64_t generation_ms(const settings *recorded) {
 }
 
 static bool is_live(const bloomery_filter *filter, const layer *generation, int64_t now) {
-    return generation->keys && age(generation->last_ms, now) <= filter->settings.window_ms;
+    uint64_t window_ms = filter->settings.window_ms;
+    return !window_ms || (generation->keys && age(generation->last_ms, now) <= window_ms);
 }
 
 static uint32_t first_live(const bloomery_filter *filter, int64_t now) {
@@ -88,7 +89,7 @@ static uint32_t first_live(const bloomery_filter *filter, int64_t now) {
 }
 
 uint32_t blm_first_live_layer(const bloomery_filter *filter) {
-    return filter->settings.window_ms ? first_live(filter, read_clock(filter)) : 0;
+    return first_live(filter, read_clock(filter));
 }
 
 bool blm_are_contemporaries(const settings *recorded, const layer *a, const layer *b) {
@@ -199,7 +200,7 @@ static bool is_valid(const bloomery_filter *filter) {
 }
 
 static void contains(const bloomery_filter *filter, const batch *keys, bool *found) {
-    uint32_t first = first_live(filter, read_clock(filter));
+    uint32_t first = blm_first_live_layer(filter);
     blm_layers_contain(filter, first, filter->layer_count - first, keys, found);
 }
 

@@ -84,8 +84,8 @@ static void try_field(file_bytes sound, size_t offset, size_t width, uint64_t va
     assert_int_not_equal(status, BLOOMERY_ERROR_NO_MEMORY);
     const char *broken = status < 0 ? NULL : put_through_paces(filter);
     if (broken) {
-        print_error("\nwith %#jx at byte %zu of kind %d, it is untrue that %s", (uintmax_t)value,
-                    offset, sound.data[16], broken);
+        fail_msg("with %#jx at byte %zu of kind %d, it is untrue that %s", (uintmax_t)value, offset,
+                 sound.data[16], broken);
     }
     bloomery_free(filter);
     free(forged.data);
