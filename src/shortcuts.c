@@ -31,8 +31,8 @@ static bool layered_contains_u64(const bloomery_filter *filter, uint64_t key) {
 static bloomery_status layered_add_if_new(bloomery_filter *filter, const void *data, size_t size,
                                           bool *is_new) {
     uint32_t older = filter->layer_count - 1;
-    layer *top = &filter->layers[older];
-    if (top->keys >= top->limit || top->limit - top->keys == 1) {
+    layer *top = newest_layer(filter);
+    if (room_in(top) <= 1) {
         return blm_batch_of_one.add_if_new(filter, data, size, is_new);
     }
     const kernel *chosen = blm_kernel();

@@ -94,7 +94,7 @@ static bloomery_status begin_swap(bloomery_monitor *self, succession *next) {
     bool was_swapping = self->is_swapping;
     self->is_swapping = true;
     next->inherited = inheritance(self);
-    next->was_mapped = self->filter && self->filter->pager;
+    next->was_mapped = self->filter && self->filter->is_mapped;
     pthread_mutex_unlock(&self->changes);
     return was_swapping ? FAIL(BLOOMERY_ERROR_UNFINISHED, "another rebuild or reload is under way")
                         : BLOOMERY_OK;

@@ -10,8 +10,8 @@
 enum { MIB = 1 << 20 };
 
 static void run_capped(void (*work)(void), rlim_t mebibytes, rlim_t seconds) {
-#ifdef SANITIZED
-    print_message("a sanitizer needs more address space than any cap allows\n");
+#if defined(SANITIZED) || defined(COVERED)
+    print_message("an instrumented build needs more than the caps allow\n");
     skip();
 #endif
     fflush(NULL);
