@@ -1,6 +1,7 @@
 """The command beside DCSO's bloom, sort -u and awk, on URL-like lines."""
 
 import argparse
+import os
 import random
 import shutil
 from collections.abc import Callable
@@ -123,7 +124,7 @@ PARTS = {part.__name__: part for part in [*USUAL, dedup_pipe, awk, kinds, forms,
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, default=10_000_000)
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=5)
     choices = f"{', '.join(PARTS)}; by default the first {len(USUAL)}"
     parser.add_argument("parts", nargs="*", metavar="PART", help=choices)
     given = parser.parse_args()
@@ -132,6 +133,7 @@ def main() -> None:
     with scratch_folder():
         write_urls("keys", range(given.lines))
         write_urls("probes", range(given.lines), step=2)  # half of them are keys
+        os.sync()  # or the first save would wait for these files too
         for name in given.parts or [part.__name__ for part in USUAL]:
             print(f"{name}, with {given.lines:,} lines", flush=True)
             if name in ("build", "check") and not shutil.which("bloom"):

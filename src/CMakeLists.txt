@@ -16,6 +16,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
   set_source_files_properties(kernels/avx2.c ribbon/avx2.c formats/murmur3_avx2.c
     layouts/progression_avx2.c PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
-  set_source_files_properties(kernels/avx512.c formats/murmur3_avx512.c PROPERTIES COMPILE_OPTIONS
-    "${avx2_flags};-mavx512f;-mavx512bw;-mavx512dq;-mavx512vl")
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  set_source_files_properties(kernels/avx512.c formats/murmur3_avx512.c
+    PROPERTIES COMPILE_OPTIONS "${avx512_flags}")
+  set_source_files_properties(ribbon/avx512.c
+    PROPERTIES COMPILE_OPTIONS "${avx512_flags};-mavx512vpopcntdq")
 endif()

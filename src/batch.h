@@ -15,7 +15,8 @@ typedef struct batch {
     const void *items;
     size_t count;
     batch_form form;
-    unsigned stride; /* bytes from one item to the next */
+    unsigned stride;  /* bytes from one item to the next */
+    size_t following; /* items after a slice, which are worth prefetching */
 } batch;
 
 enum {
@@ -28,15 +29,15 @@ enum {
 typedef void hasher(uint64_t seed, const batch *keys, unsigned words, uint64_t *hashes);
 
 static inline batch batch_of_keys(const bloomery_key *keys, size_t count) {
-    return (batch){keys, count, BATCH_KEYS, sizeof *keys};
+    return (batch){keys, count, BATCH_KEYS, sizeof *keys, 0};
 }
 
 static inline batch batch_of_integers(const uint64_t *integers, size_t count) {
-    return (batch){integers, count, BATCH_INTEGERS, sizeof *integers};
+    return (batch){integers, count, BATCH_INTEGERS, sizeof *integers, 0};
 }
 
 static inline batch batch_of_hashes(const uint64_t *hashes, size_t count, unsigned words) {
-    return (batch){hashes, count, BATCH_HASHES, words * (unsigned)sizeof *hashes};
+    return (batch){hashes, count, BATCH_HASHES, words * (unsigned)sizeof *hashes, 0};
 }
 
 static inline const void *batch_item(const batch *keys, size_t index) {
@@ -46,7 +47,9 @@ static inline const void *batch_item(const batch *keys, size_t index) {
 /* At most `most` items, from `start` on. */
 static inline batch batch_slice(const batch *keys, size_t start, size_t most) {
     size_t left = keys->count - start;
-    return (batch){batch_item(keys, start), left < most ? left : most, keys->form, keys->stride};
+    size_t count = left < most ? left : most;
+    return (batch){batch_item(keys, start), count, keys->form, keys->stride,
+                   keys->following + left - count};
 }
 
 /* The same keys as hashes. `scratch` needs room for `words` words a key. */

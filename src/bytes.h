@@ -58,6 +58,11 @@ ALWAYS_INLINE void store_le_double(void *bytes, double value) {
     store_le64(bytes, bits);
 }
 
+/* For an address that vectors have worked out. */
+ALWAYS_INLINE uint8_t *bytes_at(uint64_t address) {
+    return (uint8_t *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 ALWAYS_INLINE uint64_t rotate_left(uint64_t value, unsigned count) {
     return value << (count & 63) | value >> (-count & 63);
 }

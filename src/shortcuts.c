@@ -78,7 +78,7 @@ static void choose_for_one_layer(bloomery_filter *filter) {
     bool adds_blindly = !filter->settings.exact_count && !filter->settings.index_id;
     filter->check_loops = &chosen->by_style[style_of(only)];
     filter->add_loops = adds_blindly ? filter->check_loops : NULL;
-    if (only->layout == &blm_lines && only->hash_words == 1) {
+    if (only->hash_words == 1) {
         take_calls(filter, &chosen->single_by_style[style_of(only)], adds_blindly);
     }
 }

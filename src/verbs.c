@@ -230,7 +230,7 @@ static bloomery_status check_seeds(const bloomery_filter *filter, const bloomery
 }
 
 static batch batch_of_digests(const bloomery_digest *digests, size_t count) {
-    return (batch){digests, count, BATCH_HASHES, sizeof *digests};
+    return (batch){digests, count, BATCH_HASHES, sizeof *digests, 0};
 }
 
 bloomery_status bloomery_add_digests(bloomery_filter *filter, const bloomery_digest *digests,

@@ -92,7 +92,7 @@ static void condense_block(const bloomery_key *keys, size_t count, const bloomer
 /* The CPU's own prefetching stops at each page, and falls behind when the table competes with it.
  */
 ALWAYS_INLINE void prefetch_items(const batch *all, size_t start) {
-    if (start + ITEMS_AHEAD + BLOCK_KEYS <= all->count) {
+    if (start + ITEMS_AHEAD + BLOCK_KEYS <= all->count + all->following) {
         const char *items = batch_item(all, start + ITEMS_AHEAD);
         for (size_t offset = 0; offset < BLOCK_KEYS * all->stride; offset += LINE_BYTES) {
             __builtin_prefetch(items + offset);
@@ -111,7 +111,7 @@ ALWAYS_INLINE const uint64_t *gather_words(const batch *all, size_t start, uint6
     }
     memset(scratch->of + (keys.count - 1) / STEP * STEP, 0, STEP * sizeof(uint64_t));
     if (keys.form == BATCH_KEYS) {
-        size_t later = smaller(start + BYTES_AHEAD, all->count - keys.count);
+        size_t later = start + smaller(BYTES_AHEAD, keys.following);
         condense_block(keys.items, keys.count, batch_item(all, later), seed, scratch->of);
     } else {
         unsigned index = keys.form == BATCH_HASHES ? word : 0;
@@ -173,6 +173,10 @@ static void hash_batch(uint64_t seed, const batch *keys, unsigned word_count, ui
         for (unsigned word = 0; word < word_count; word++) {
             block_words scratch;
             const uint64_t *hashed = hash_block(keys, start, seed, word, &scratch);
+            if (word_count == 1 && count == BLOCK_KEYS) {
+                memcpy(hashes + start, hashed, sizeof scratch);
+                continue;
+            }
             for (size_t i = 0; i < count; i++) {
                 hashes[(start + i) * word_count + word] = hashed[i];
             }

@@ -47,8 +47,8 @@ typedef struct kernel {
     bool (*any_holds)(const layer *layers, uint32_t count, key_hash key);
     bool (*add_if_new)(layer *lines, key_hash key);
 
-    /* For a filter that is one layer of lines with a 64-bit hash, and nothing else. */
-    single_calls single_by_style[ANY_LINES + 1];
+    /* For a filter that is one layer with a 64-bit hash, and nothing else. */
+    single_calls single_by_style[STYLES];
 } kernel;
 
 extern const kernel blm_scalar_kernel, blm_neon_kernel, blm_avx2_kernel, blm_avx512_kernel;

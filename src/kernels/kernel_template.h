@@ -49,5 +49,6 @@ const kernel KERNEL = {
     .add_if_new = add_hash_if_new,
     .single_by_style = {[ONE_LINE] = SINGLE_CALLS(one_line),
                         [TWO_LINES] = SINGLE_CALLS(two_lines),
-                        [ANY_LINES] = SINGLE_CALLS(any_lines)},
+                        [ANY_LINES] = SINGLE_CALLS(any_lines),
+                        [ANY_COUNTERS] = SINGLE_CALLS(any_counters)},
 };

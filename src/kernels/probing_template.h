@@ -121,7 +121,7 @@ typedef struct key_spots {
 } key_spots;
 
 ALWAYS_INLINE uint8_t *line_of(key_spots key, unsigned line) {
-    return (uint8_t *)(uintptr_t)key.addresses[line * key.stride]; /* NOLINT: vectors made it */
+    return bytes_at(key.addresses[line * key.stride]);
 }
 
 ALWAYS_INLINE const uint64_t *shifts_of(key_spots key, unsigned line) {

@@ -79,3 +79,4 @@ ALWAYS_INLINE bool probe_bytes(const bloomery_filter *filter, const void *data, 
 DEFINE_SINGLE_CALLS(one_line)
 DEFINE_SINGLE_CALLS(two_lines)
 DEFINE_SINGLE_CALLS(any_lines)
+DEFINE_SINGLE_CALLS(any_counters)

@@ -16,10 +16,13 @@ typedef struct ribbon_kernel {
     void (*substitute)(const ribbon *level, const equation *band, uint64_t first, uint64_t last);
 } ribbon_kernel;
 
-extern const ribbon_kernel blm_ribbon_scalar, blm_ribbon_avx2;
+extern const ribbon_kernel blm_ribbon_scalar, blm_ribbon_avx2, blm_ribbon_avx512;
 
 static inline const ribbon_kernel *blm_ribbon_kernel(void) {
 #ifdef __x86_64__
+    if (blm_kernel()->level == CPU_AVX512 && __builtin_cpu_supports("avx512vpopcntdq")) {
+        return &blm_ribbon_avx512;
+    }
     if (blm_kernel()->level >= CPU_AVX2) {
         return &blm_ribbon_avx2;
     }

@@ -1,5 +1,7 @@
 bloomery_add_tests()
 
-# The ribbon's portable loops must pass too.
-add_test(NAME test_frozen_scalar COMMAND test_frozen)
-set_tests_properties(test_frozen_scalar PROPERTIES LABELS frozen ENVIRONMENT BLOOMERY_CPU=scalar)
+# The ribbon's loops for older CPUs must pass too.
+foreach(cpu scalar avx2)
+  add_test(NAME test_frozen_${cpu} COMMAND test_frozen)
+  set_tests_properties(test_frozen_${cpu} PROPERTIES LABELS frozen ENVIRONMENT BLOOMERY_CPU=${cpu})
+endforeach()
