@@ -9,25 +9,36 @@
 
 #define STRINGS .shortest = 8, .longest = 40
 
-/* No filter beyond the caches can be faster than this: one random cache line a key, prefetched. */
-static void print_memory_limit(void) {
-    enum { BYTES = 128 << 20, LINE = 64, READS = 20000000, AHEAD = 32, HUGE_PAGE = 2 << 20 };
-    uint8_t *table = aligned_alloc(HUGE_PAGE, BYTES);
-    if (!table) {
-        errx(1, "out of memory");
-    }
-    madvise(table, BYTES, MADV_HUGEPAGE);
-    memset(table, 1, BYTES);
+enum { TABLE_BYTES = 128 << 20, LINE_BYTES = 64, HUGE_PAGE = 2 << 20 };
+
+static double time_random_reads(const uint8_t *table) {
+    enum { READS = 20000000, AHEAD = 256 };
     size_t offsets[AHEAD] = {0};
     uint64_t random = 1;
     double start = now_ns();
     for (size_t i = 0; i < READS; i++) {
-        (void)*(volatile uint8_t *)&table[offsets[i % AHEAD]];
-        offsets[i % AHEAD] = next_random(&random) % (BYTES / LINE) * LINE;
+        (void)*(const volatile uint8_t *)&table[offsets[i % AHEAD]];
+        random = random * 6364136223846793005 + 1;
+        offsets[i % AHEAD] = (random >> 32) % (TABLE_BYTES / LINE_BYTES) * LINE_BYTES;
         __builtin_prefetch(&table[offsets[i % AHEAD]]);
     }
+    return (now_ns() - start) / READS;
+}
+
+/* No filter beyond the caches can be faster than this: one random cache line a key, prefetched. */
+static void print_memory_limit(void) {
+    uint8_t *table = aligned_alloc(HUGE_PAGE, TABLE_BYTES);
+    if (!table) {
+        errx(1, "out of memory");
+    }
+    madvise(table, TABLE_BYTES, MADV_HUGEPAGE);
+    memset(table, 1, TABLE_BYTES);
+    timing reads = {0};
+    while (reads.rounds < 9) {
+        reads.ns[reads.rounds++] = time_random_reads(table);
+    }
     printf("The limit: one core fetches a random line of a 128 MiB table every %.2f ns.\n",
-           (now_ns() - start) / READS);
+           median(&reads));
     free(table);
 }
 

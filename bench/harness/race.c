@@ -63,9 +63,9 @@ static void judge(const contender *runner, const workload *work, result *outcome
 
 static size_t rounds_for(const workload *work) {
     if (work->count > 20000000) {
-        return 3;
+        return 5;
     }
-    return work->count > 1000000 ? 5 : 15;
+    return work->count > 1000000 ? 9 : 21;
 }
 
 void race(contender *contenders, size_t count, const workload *work, result *results) {
