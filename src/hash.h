@@ -18,10 +18,9 @@ ALWAYS_INLINE uint64_t seed_of_word(uint64_t seed, unsigned word) {
 /* The two halves of a 128-bit product, XORed. */
 ALWAYS_INLINE uint64_t folded_product(uint64_t a, uint64_t b) {
 #ifdef __x86_64__
-    /* GCC 12 passes a 128-bit product through the stack, which doubles the time of the hash. */
-    uint64_t high;
-    __asm__("mulq %2" : "+a"(a), "=d"(high) : "r"(b) : "cc");
-    return a ^ high;
+    /* GCC 12 passes the halves of a product through the stack, which doubles the hash's time. */
+    __asm__("mulq %1; xorq %%rdx, %0" : "+a"(a) : "r"(b) : "rdx", "cc");
+    return a;
 #else
     return a * b ^ scale(a, b);
 #endif
@@ -53,6 +52,7 @@ ALWAYS_INLINE uint64_t condense_pairs(const uint8_t *key, size_t size, size_t pa
             break;
         }
         sum += fold_at(key, size, 8 * pair, pair, seed);
+        __asm__("" : "+r"(sum)); /* or GCC keeps every product until the end, on the stack */
     }
     return sum;
 }
