@@ -24,7 +24,7 @@ static void *run_member(void *argument) {
 void blm_team_run(unsigned most_members, team_job *job, void *context) {
     team self = {
         .job = job, .context = context, .members = 1, .starting = PTHREAD_MUTEX_INITIALIZER};
-    pthread_t threads[MAX_TEAM];
+    pthread_t threads[MAX_TEAM] = {0};
 
     /* The caller's signals stay with the caller's threads. */
     sigset_t all;

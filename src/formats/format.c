@@ -4,11 +4,9 @@
 #include "status.h"
 
 static const format *const formats[] = {
-    &blm_native,
-    &blm_redisbloom, /* its first bytes are a count, which may look like the start of any other */
-    &blm_guava,
-    &blm_go,
-    &blm_parquet,
+    &blm_native, &blm_redisbloom, /* its first bytes are a count, which may look like the start of
+                                     any other */
+    &blm_guava,  &blm_go,         &blm_parquet,
 };
 
 const format *blm_find_format(bloomery_format id) {

@@ -4,10 +4,11 @@
 
 double blm_at_least_once(double chance, uint64_t tries) {
     double total = 0;
-    for (; tries; tries >>= 1, chance *= 2 - chance) {
+    for (; tries; tries >>= 1) {
         if (tries & 1) {
             total += chance * (1 - total);
         }
+        chance *= 2 - chance;
     }
     return total;
 }
