@@ -3,11 +3,9 @@
 #include "bytes.h"
 #include "status.h"
 
-static const format *const formats[] = {
-    &blm_native, &blm_redisbloom, /* its first bytes are a count, which may look like the start of
-                                     any other */
-    &blm_guava,  &blm_go,         &blm_parquet,
-};
+/* RedisBloom's comes early: its first bytes are a count, which may look like any other's start. */
+static const format *const formats[] = {&blm_native, &blm_redisbloom, &blm_guava, &blm_go,
+                                        &blm_parquet};
 
 const format *blm_find_format(bloomery_format id) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
