@@ -50,6 +50,13 @@ def shared():
 
 
 @pytest.fixture
+def uncounted(tmp_path_factory, monkeypatch):
+    """For a test that breaks the command's writes, and so would damage the counts of coverage."""
+    monkeypatch.setenv("GCOV_PREFIX", str(tmp_path_factory.mktemp("coverage")))
+    monkeypatch.setenv("GCOV_ERROR_FILE", os.devnull)
+
+
+@pytest.fixture
 def bloomery(build, tmp_path, monkeypatch):
     """Runs the command in an empty folder, and checks its exit status unless `status` is None."""
     monkeypatch.chdir(tmp_path)

@@ -49,7 +49,7 @@ def test_links_and_permissions_stay(bloomery):
     assert os.listdir("real") == ["f"]
 
 
-def test_a_failed_write_leaves_the_old_file(bloomery):
+def test_a_failed_write_leaves_the_old_file(bloomery, uncounted):
     bloomery("build", "-o", "f", "-n", "100k", stdin="a\n")
     before = Path("f").read_bytes()
 

@@ -139,7 +139,7 @@ def test_writers_lose_no_key_and_readers_never_see_half_a_pair(bloomery):
 
 
 @pytest.fixture
-def traced(build, bloomery, sanitized):
+def traced(build, bloomery, sanitized, uncounted):
     """Runs the command under strace, which can kill it or fail a call, and returns the log."""
     if sanitized or not shutil.which("strace"):
         pytest.skip("needs strace, and a build without sanitizers")
