@@ -30,10 +30,17 @@ bool is_redis_url(const char *text) {
     return has_scheme(text, "redis://") || has_scheme(text, "valkey://") || needs_tls(text);
 }
 
+/* With any number of slashes, since a mistyped URL is taken for a file and named in the error. */
+static bool is_meant_as_url(const char *text) {
+    return has_scheme(text, "redis:") || has_scheme(text, "rediss:") ||
+           has_scheme(text, "valkey:") || has_scheme(text, "valkeys:");
+}
+
 void hide_credentials(char *message) {
     for (char *url = message; *url != '\0'; url++) {
-        if (is_redis_url(url)) {
-            char *start = strchr(url, '/') + 2;
+        if (is_meant_as_url(url)) {
+            char *start = strchr(url, ':') + 1;
+            start += strspn(start, "/");
             const char *end = strstr(strchrnul(start, '/'), ": "); /* after the name */
             const char *at =
                 memrchr(start, '@', end != NULL ? (size_t)(end - start) : strlen(start));

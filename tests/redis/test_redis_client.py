@@ -232,6 +232,12 @@ def test_commands_that_need_a_file_keep_a_password_to_themselves(bloomery, serve
         assert "hunter2" not in complaint(bloomery, *words), command
 
 
+@pytest.mark.parametrize("start", ["redis:", "redis:/", "redis:///", "valkey:/ann"])
+def test_a_mistyped_url_keeps_its_password(bloomery, start):
+    message = complaint(bloomery, "info", f"{start}:hunter2@{LOOPBACK}/filter")
+    assert "hunter2" not in message
+
+
 @pytest.mark.parametrize("url", ["redis://", "redis://127.0.0.1/", "redis://127.0.0.1:0/a", "file"])
 def test_a_wrong_url(bloomery, url):
     assert "redis://" in complaint(bloomery, "pull", url, "-o", "file")
