@@ -28,6 +28,15 @@ enum {
  * words of a hash do not depend on how many are asked for. */
 typedef void hasher(uint64_t seed, const batch *keys, unsigned words, uint64_t *hashes);
 
+/* The native hash of one key. `high` is zero where 64 bits are enough. */
+typedef struct key_hash {
+    uint64_t low, high;
+} key_hash;
+
+static inline key_hash read_key_hash(const uint64_t *hash, unsigned words) {
+    return (key_hash){hash[0], words > 1 ? hash[1] : 0};
+}
+
 static inline batch batch_of_keys(const bloomery_key *keys, size_t count) {
     return (batch){keys, count, BATCH_KEYS, sizeof *keys, 0};
 }

@@ -101,6 +101,15 @@ ALWAYS_INLINE uint64_t hash_key(const void *data, size_t size, uint64_t seed) {
     return mix(condense(data, size, seed), seed);
 }
 
+/* For the calls that take one key. */
+ALWAYS_INLINE key_hash hash_single_key(const void *data, size_t size, uint64_t seed, bool is_wide) {
+    key_hash hash = {mix(condense_any_order(data, size, seed), seed), 0};
+    if (UNLIKELY(is_wide)) {
+        hash.high = hash_key(data, size, seed_of_word(seed, 1));
+    }
+    return hash;
+}
+
 /* Whether the seed cancels one of the constants, so that a word of zeros wipes out its pair. */
 bool blm_is_weak_seed(uint64_t seed);
 

@@ -11,9 +11,7 @@
 
 ALWAYS_INLINE key_hash hash_for_layers(const bloomery_filter *filter, const void *data,
                                        size_t size) {
-    uint64_t seed = filter->settings.seed;
-    return (key_hash){mix(condense_any_order(data, size, seed), seed),
-                      filter->has_wide_layer ? hash_key(data, size, seed_of_word(seed, 1)) : 0};
+    return hash_single_key(data, size, filter->settings.seed, filter->has_wide_layer);
 }
 
 static bool layered_contains(const bloomery_filter *filter, const void *data, size_t size) {

@@ -31,11 +31,6 @@ ALWAYS_INLINE size_t run_loop(const loops *chosen, verb what, const layer *lines
     return (keys->count < FEW_KEYS ? few : chosen->many)[what](lines, keys, answers);
 }
 
-/* `high` is needed only by a layer with two hash words. */
-typedef struct key_hash {
-    uint64_t low, high;
-} key_hash;
-
 typedef struct kernel {
     cpu_level level;
     hasher *hash;

@@ -12,7 +12,7 @@ static bool lines_hold_one(const bloomery_filter *filter, const layer *layers, u
     unsigned words = blm_hash_words(filter);
     const uint64_t *hash =
         batch_hashed(key, filter->format->hash, layers->seed, words, scratch).items;
-    return blm_kernel()->any_holds(layers, count, (key_hash){hash[0], words > 1 ? hash[1] : 0});
+    return blm_kernel()->any_holds(layers, count, read_key_hash(hash, words));
 }
 
 void blm_layers_contain(const bloomery_filter *filter, uint32_t first, uint32_t count,

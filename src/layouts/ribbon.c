@@ -60,7 +60,7 @@ static double model(const shape *self, uint64_t keys) {
 static bool fetch_ranges(const layer *self, const uint64_t *words, range_fetcher *fetch,
                          void *context) {
     ribbon level = ribbon_of(self);
-    ribbon_hash hash = read_ribbon_hash(words, self->shape.hash_words);
+    key_hash hash = read_key_hash(words, self->shape.hash_words);
     for (unsigned depth = 0; depth < depth_of(&self->shape); depth++) {
         hash = bumped_hash(hash);
     }

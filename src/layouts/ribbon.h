@@ -31,11 +31,6 @@ typedef struct ribbon {
     unsigned columns;
 } ribbon;
 
-/* `high` is zero in a filter with 64-bit hashes. */
-typedef struct ribbon_hash {
-    uint64_t low, high;
-} ribbon_hash;
-
 typedef struct equation {
     uint64_t picks; /* bit i stands for the row i after the start; bit 0 is set */
     uint64_t fingerprint;
@@ -86,27 +81,23 @@ ALWAYS_INLINE bool is_bumped(const ribbon *level, uint64_t start) {
     return start % BUCKET_ROWS < bucket_threshold(level, start / BUCKET_ROWS);
 }
 
-ALWAYS_INLINE ribbon_hash read_ribbon_hash(const uint64_t *hash, unsigned words) {
-    return (ribbon_hash){hash[0], words > 1 ? hash[1] : 0};
-}
-
-ALWAYS_INLINE bool is_same_hash(ribbon_hash a, ribbon_hash b) {
+ALWAYS_INLINE bool is_same_hash(key_hash a, key_hash b) {
     return a.low == b.low && a.high == b.high;
 }
 
-ALWAYS_INLINE uint64_t start_of(const ribbon *level, ribbon_hash hash) {
+ALWAYS_INLINE uint64_t start_of(const ribbon *level, key_hash hash) {
     return scale(hash.low, level->starts);
 }
 
-ALWAYS_INLINE equation equation_of(ribbon_hash hash) {
+ALWAYS_INLINE equation equation_of(key_hash hash) {
     uint128 product = (uint128)hash.low * EQUATION_FACTOR;
     uint64_t upper = (uint64_t)(product >> 64);
     return (equation){((uint64_t)product ^ upper) | 1, upper ^ hash.high};
 }
 
 /* The hash at the next level. Hashes that differ still do, and now also in their low words. */
-ALWAYS_INLINE ribbon_hash bumped_hash(ribbon_hash hash) {
-    return (ribbon_hash){rotate_left(hash.low ^ hash.high, 32) * 0xbf58476d1ce4e5b9, hash.high};
+ALWAYS_INLINE key_hash bumped_hash(key_hash hash) {
+    return (key_hash){rotate_left(hash.low ^ hash.high, 32) * 0xbf58476d1ce4e5b9, hash.high};
 }
 
 /* The smallest level with at least that many starts, and at most that rate. */

@@ -161,14 +161,14 @@ static void ask_first_level(const layer *first, const batch *hashes, bool *found
 
 static void ask_later_levels(const layer *levels, unsigned count, const batch *hashes,
                              const uint64_t *bumped, bool *found) {
-    ribbon_hash later[STEP_KEYS];
+    key_hash later[STEP_KEYS];
     uint16_t places[STEP_KEYS];
     size_t listed = 0;
     for (size_t word = 0; word * 64 < hashes->count; word++) {
         for (uint64_t left = bumped[word]; left; left &= left - 1, listed++) {
             places[listed] = (uint16_t)(word * 64 + (unsigned)__builtin_ctzll(left));
             const uint64_t *hash = batch_item(hashes, places[listed]);
-            later[listed] = bumped_hash(read_ribbon_hash(hash, levels->shape.hash_words));
+            later[listed] = bumped_hash(read_key_hash(hash, levels->shape.hash_words));
             prefetch_key(&levels[count > 1], later[listed]);
         }
     }

@@ -22,7 +22,7 @@ ALWAYS_INLINE uint64_t parities_one_by_one(picked_rows rows, unsigned columns) {
 }
 
 /* Reads every column even of a narrow block, since a branch on the width would be mispredicted. */
-ALWAYS_INLINE bool matches(const ribbon *level, uint64_t start, ribbon_hash hash) {
+ALWAYS_INLINE bool matches(const ribbon *level, uint64_t start, key_hash hash) {
     uint64_t block = start / BLOCK_ROWS;
     size_t columns = columns_of(level, block);
     const uint8_t *first = level->solution + block_offset(level, block);
@@ -34,7 +34,7 @@ ALWAYS_INLINE bool matches(const ribbon *level, uint64_t start, ribbon_hash hash
 }
 
 /* A key that even the last level bumps was never added. */
-ALWAYS_INLINE bool levels_contain(const layer *levels, unsigned count, ribbon_hash hash) {
+ALWAYS_INLINE bool levels_contain(const layer *levels, unsigned count, key_hash hash) {
     for (unsigned depth = 0; depth < count; depth++) {
         ribbon level = ribbon_of(&levels[depth]);
         uint64_t start = start_of(&level, hash);
@@ -48,10 +48,7 @@ ALWAYS_INLINE bool levels_contain(const layer *levels, unsigned count, ribbon_ha
 
 static bool contains(const bloomery_filter *filter, const void *data, size_t size) {
     const layer *levels = filter->layers;
-    ribbon_hash hash = {mix(condense_any_order(data, size, levels->seed), levels->seed), 0};
-    if (UNLIKELY(levels->shape.hash_words > 1)) {
-        hash.high = hash_key(data, size, seed_of_word(levels->seed, 1));
-    }
+    key_hash hash = hash_single_key(data, size, levels->seed, levels->shape.hash_words > 1);
     return levels_contain(levels, filter->layer_count, hash);
 }
 
@@ -61,7 +58,7 @@ __attribute__((flatten)) static bool contains_u64(const bloomery_filter *filter,
     return contains(filter, &bytes, sizeof bytes);
 }
 
-ALWAYS_INLINE void prefetch_key(const layer *each, ribbon_hash hash) {
+ALWAYS_INLINE void prefetch_key(const layer *each, key_hash hash) {
     ribbon level = ribbon_of(each);
     size_t columns = level.columns;
     const uint8_t *first =
@@ -81,8 +78,8 @@ static void contains_each(const layer *levels, unsigned count, const batch *hash
     unsigned words = levels->shape.hash_words;
     for (size_t i = 0; i < hashes->count; i++) {
         const uint64_t *coming = batch_item(hashes, smaller(i + LOOK_AHEAD, hashes->count - 1));
-        prefetch_key(levels, read_ribbon_hash(coming, 1));
-        found[i] = levels_contain(levels, count, read_ribbon_hash(batch_item(hashes, i), words));
+        prefetch_key(levels, read_key_hash(coming, 1));
+        found[i] = levels_contain(levels, count, read_key_hash(batch_item(hashes, i), words));
     }
 }
 

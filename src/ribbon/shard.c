@@ -66,17 +66,17 @@ static bucket *bucket_at(const shard *self, uint64_t index) {
     return (bucket *)(self->buckets + index * bucket_bytes(self->words));
 }
 
-ALWAYS_INLINE ribbon_hash hash_at(const bucket *keys, size_t index, unsigned words) {
-    return read_ribbon_hash(&keys->hashes[index * words], words);
+ALWAYS_INLINE key_hash hash_at(const bucket *keys, size_t index, unsigned words) {
+    return read_key_hash(&keys->hashes[index * words], words);
 }
 
 /* For one word, the second store replaces the first. */
-ALWAYS_INLINE void put_hash(bucket *keys, size_t index, ribbon_hash hash, unsigned words) {
+ALWAYS_INLINE void put_hash(bucket *keys, size_t index, key_hash hash, unsigned words) {
     keys->hashes[index * words + words - 1] = hash.high;
     keys->hashes[index * words] = hash.low;
 }
 
-static unsigned offset_in_bucket(const shard *self, ribbon_hash hash) {
+static unsigned offset_in_bucket(const shard *self, key_hash hash) {
     return start_of(&self->plan->level, hash) % BUCKET_ROWS;
 }
 
@@ -85,7 +85,7 @@ static void drop_repeats(bucket *keys, unsigned words) {
     uint8_t seen[CELLS] = {0}; /* one more than an index into the bucket */
     uint32_t kept = 0;
     for (uint32_t i = 0, count = keys->count; i < count; i++) {
-        ribbon_hash hash = hash_at(keys, i, words);
+        key_hash hash = hash_at(keys, i, words);
         size_t cell = equation_of(hash).fingerprint % CELLS;
         while (seen[cell] && !is_same_hash(hash, hash_at(keys, seen[cell] - 1U, words))) {
             cell = (cell + 1) % CELLS;
@@ -102,7 +102,7 @@ static void drop_repeats(bucket *keys, unsigned words) {
 static bloomery_status bump(const shard *self, bucket *keys, unsigned threshold) {
     size_t bumped = 0;
     for (size_t i = 0; threshold > 0 && i < keys->count; i++) {
-        ribbon_hash hash = hash_at(keys, i, self->words);
+        key_hash hash = hash_at(keys, i, self->words);
         put_hash(keys, bumped, bumped_hash(hash), self->words);
         bumped += offset_in_bucket(self, hash) < threshold;
     }
@@ -123,7 +123,7 @@ static bloomery_status make_room(const shard *self, bucket *keys) {
 static bloomery_status deal(void *context, const batch *hashes) {
     const shard self = *(const shard *)context;
     for (size_t i = 0; i < hashes->count; i++) {
-        ribbon_hash hash = read_ribbon_hash(batch_item(hashes, i), self.words);
+        key_hash hash = read_key_hash(batch_item(hashes, i), self.words);
         uint64_t index = start_of(&self.plan->level, hash) / BUCKET_ROWS - self.first_bucket;
         if (UNLIKELY(index >= self.bucket_count)) {
             return FAIL(BLOOMERY_ERROR_DAMAGED, "a temporary file came back changed");
@@ -161,7 +161,7 @@ static bool enter_all(shard *self, const bucket *keys, equation *rows, unsigned 
     memcpy(before, rows, sizeof before);
     uint64_t entered = 0;
     for (size_t i = 0; i < keys->count; i++) {
-        ribbon_hash hash = hash_at(keys, i, self->words);
+        key_hash hash = hash_at(keys, i, self->words);
         unsigned offset = offset_in_bucket(self, hash);
         if (offset >= threshold && !enter(&rows[offset], equation_of(hash))) {
             memcpy(rows, before, sizeof before);
